@@ -87,7 +87,8 @@ class Blocks(Gathering):
             if parameter.kind == "out":
                 entry += f"{variable} := {self.initial(node, parameter.type) or 'null'}; "
             elif routine.public and parameter.type.family == "varchar2":
-                entry += f"{variable} := plsql.fit({variable}, {dt.MAX_VARCHAR2_BYTES}); "
+                entry += f"if octet_length({variable}) not between 1 and {dt.MAX_VARCHAR2_BYTES} then "
+                entry += f"{variable} := plsql.fit({variable}, {dt.MAX_VARCHAR2_BYTES}); end if; "
             elif routine.public and parameter.type.family == "clob" and not parameter.writable:
                 entry += f"if {variable} = '' then {variable} := null; end if; "
         self.result = routine.result

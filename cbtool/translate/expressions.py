@@ -8,7 +8,7 @@ from cbtool.plsql import symbols as sym
 from cbtool.plsql import syntax as ast
 from cbtool.plsql.resolve.expressions import dotted
 from cbtool.translate import formats
-from cbtool.translate.functions import Functions, is_char, shared_type
+from cbtool.translate.functions import Functions, is_char, shared_type, written_number
 from cbtool.translate.json import KINDS
 from cbtool.translate.spelling import SCALARS, literal, private_schema, quoted
 
@@ -336,11 +336,11 @@ def is_fixed(node: ast.Node) -> bool:
 
 def _is_never_zero(node: ast.Expr) -> bool:
     match node:
-        case ast.Number(text=text):
-            return float(text.rstrip("df")) != 0
-        case ast.Call(callee=ast.Identifier(name="nullif"), arguments=[_, ast.Number() as unwanted]):
-            return not _is_never_zero(unwanted)
-    return False
+        case ast.Call(callee=ast.Identifier(name="nullif"), arguments=[_, unwanted]):
+            return written_number(unwanted) == 0
+        case ast.Call(callee=ast.Identifier(name="greatest"), arguments=values):
+            return any((written_number(each) or 0) > 0 for each in values)
+    return bool(written_number(node))
 
 
 def alias(source: sym.Source) -> str:

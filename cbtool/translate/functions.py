@@ -125,6 +125,11 @@ class Functions(Conversions):
     def _by_template(self, name: str, call: sym.Invocation) -> str:
         values = self._arguments(call)
         count = max((position for position, each in enumerate(call.arguments, 1) if each), default=0)
+        # The usual forms are PostgreSQL's own, which spares a call.
+        if name == "instr" and count == 2:
+            return f"strpos({values[0]}, {values[1]})"
+        if name == "substr" and all(map(_is_counting_number, call.arguments[1:count])):
+            return f"nullif(substr({', '.join([values[0], *(f'{each}::integer' for each in values[1:count])])}), '')"
         return _TEMPLATES[name].format(*values, all=", ".join(values[:count]))
 
     def _regular_expression(self, call: sym.Invocation) -> str:
@@ -302,6 +307,21 @@ class Functions(Conversions):
 
 def _default(parameter: sym.Variable) -> ast.Expr | None:
     return None if parameter.type == dt.UNKNOWN else parameter.default
+
+
+def written_number(node: ast.Expr | None) -> float | None:
+    """The value of a literal, or of a constant that is declared as one and holds it as it is."""
+    match node:
+        case ast.Number(text=text):
+            return float(text.rstrip("df"))
+        case ast.Expr(target=sym.Variable(kind="constant", default=ast.Expr() as value) as constant):
+            return written_number(value) if constant.type == value.type else None
+    return None
+
+
+def _is_counting_number(node: ast.Expr | None) -> bool:
+    value = written_number(node)
+    return value is not None and 1 <= value < 10**9 and value.is_integer()
 
 
 def is_char(node: ast.Expr) -> bool:

@@ -7,7 +7,8 @@ from cbtool.translate.context import Context
 from cbtool.translate.spelling import literal
 
 KINDS = {"json_object_t": "'object'", "json_array_t": "'array'", "json_element_t": "null"}
-BUILDERS = ("json_object", "json_array", "json_arrayagg", "json_objectagg", "json_query")
+_ASSEMBLERS = ("json_object", "json_array", "json_arrayagg", "json_objectagg")
+BUILDERS = (*_ASSEMBLERS, "json_query")
 
 # What `get_x(key)` and `to_x` make of an element.
 _READERS = {
@@ -57,6 +58,8 @@ class Json(Context):
         if call.receiver is None:
             self.refuse(node, f"{name} must be called on an object")
         this = self.not_null(call.receiver)
+        if name == "get_size" and call.receiver.type.name == "json_array_t":
+            return f"jsonb_array_length({this})::numeric"
         if name in _METHODS:
             return _METHODS[name].format(this)
         if name == "has":
@@ -208,11 +211,12 @@ class Json(Context):
 
     def _part(self, node: ast.Expr) -> str:
         """What another JSON function made goes in as JSON, also from a subquery."""
+        if isinstance(node, ast.Call) and (name := _builder(node)) in _ASSEMBLERS and _surely_fits(node):
+            return self._built(node, name)
         inner: ast.Node = node
         if isinstance(node, ast.Subquery) and isinstance(node.query.body, ast.Select):
             inner = getattr(node.query.body.items[0], "value", node)
-        is_built = isinstance(inner.target, sym.Invocation) and str(inner.target.routine) in BUILDERS
-        return self.document(node) if is_built or isinstance(node, ast.JsonText) else self._scalar(node)
+        return self.document(node) if _builder(inner) or isinstance(node, ast.JsonText) else self._scalar(node)
 
     def order_by(self, items: list[ast.OrderItem]) -> str:
         keys = [f"{self._order_key(item.value)} {item.direction}".rstrip() for item in items]
@@ -222,3 +226,22 @@ class Json(Context):
         if isinstance(node.target, sym.OutputColumn) and not node.target.value:
             return str(node.target.position)
         return self.expression(node)
+
+
+def _builder(node: ast.Node) -> str:
+    """The SQL/JSON function that the node calls to make JSON, if any."""
+    name = str(node.target.routine) if isinstance(node.target, sym.Invocation) else ""
+    return name if name in BUILDERS else ""
+
+
+def _surely_fits(node: ast.Call) -> bool:
+    """Whether the JSON need not be printed to learn that its type has room for it."""
+    if node.type.family != "varchar2":
+        return True
+    numbers = [
+        len(each.key.value.encode()) + 200  # Oracle prints a number in fewer characters than that.
+        for each in node.arguments
+        if isinstance(each, ast.JsonEntry) and isinstance(each.key, ast.String) and each.value.type.is_numeric
+    ]
+    is_of_numbers = _builder(node) == "json_object" and len(numbers) == len(node.arguments)
+    return is_of_numbers and sum(numbers) < (node.type.length or 4000)

@@ -135,11 +135,16 @@ class Sql(Expressions):
             self.unsupported(node, "this kind of json_table column")
         path = self.json_path(node.path) if node.path else literal(f"$.{quoted(node.name)}")
         match = '":item"' if node.path and node.path.value == "$" else f'plsql.json_match(":item", {path})'
+        usual = ""
         if node.path and (key := re.fullmatch(r"\$\.(\w+)", node.path.value)):  # The usual path, without its cost.
-            match = f"""(case jsonb_typeof(":item") when 'object' then ":item" -> {literal(key[1])} else {match} end)"""
+            usual = f'(":item" -> {literal(key[1])})'
+            match = f"""(case jsonb_typeof(":item") when 'object' then {usual} else {match} end)"""
         if node.form:
             return f"{self.if_fits(node, f'plsql.json_text({match})', node.datatype.type)} as {quoted(node.name)}"
-        return f"{self.json_scalar(node, match, node.datatype.type, node.options)} as {quoted(node.name)}"
+        value = self.json_scalar(node, match, node.datatype.type, node.options)
+        if usual and node.datatype.type == dt.NUMBER:
+            value = f"case jsonb_typeof({usual}) when 'number' then {usual}::numeric else {value} end"
+        return f"{value} as {quoted(node.name)}"
 
     # Data manipulation
 

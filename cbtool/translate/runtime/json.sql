@@ -29,6 +29,9 @@ declare
    l_text constant text := p_json::text;
    l_null text := '-0e-0';
 begin
+   if strpos(l_text, ': null') = 0 then
+      return json_strip_nulls(l_text::json)::text;
+   end if;
    while strpos(l_text, l_null) > 0 loop
       l_null := l_null || repeat('0', length(l_null));
    end loop;
@@ -81,13 +84,18 @@ end $$;
 
 -- A list with the elements that a loop has added to it, or an object with the members. Of a key, the last one counts.
 create or replace function plsql.joined(p_json jsonb, p_more jsonb[]) returns jsonb language plpgsql stable as $$
+declare
+   l_piece jsonb;
 begin
    if p_more is null then
       return p_json;
    elsif jsonb_typeof(p_json) = 'array' then
       return p_json || to_jsonb(p_more);
-   elsif cardinality(p_more) = 1 then
-      return p_json || p_more[1];
+   elsif cardinality(p_more) <= 10 then  -- For so few, a query costs more than the copies do.
+      foreach l_piece in array p_more loop
+         p_json := p_json || l_piece;
+      end loop;
+      return p_json;
    end if;
    return p_json || (select coalesce(jsonb_object_agg(m.key, m.value order by p.n), '{}')
                        from unnest(p_more) with ordinality as p (piece, n), jsonb_each(p.piece) as m);

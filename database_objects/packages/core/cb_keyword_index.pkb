@@ -7,6 +7,7 @@ create or replace package body cb_keyword_index as
    -- BM25's usual k1 and b: how soon a term's repeats stop counting, and how much a long row is marked down.
    c_saturation  constant binary_double := 1.2d;
    c_length_bias constant binary_double := 0.75d;
+   c_row_cost    constant binary_double := c_saturation * (1d - c_length_bias);
    -- A term is rare if no more than this share of the rows hold it, or this many.
    c_rare_share  constant binary_double := 0.05d;
    c_rare_rows   constant binary_double := 3d;
@@ -92,11 +93,11 @@ create or replace package body cb_keyword_index as
       l_terms       constant clob := cb_terms.of_text(l_query);
       l_names       constant clob := case p_kind when c_passage then cb_terms.of_names(l_query) end;
       l_rows        binary_double;
-      l_mean_length binary_double;
+      l_length_cost binary_double;
       l_matches     clob;
    begin
-      select sum(1d), greatest(avg(p.row_length), 1d)
-        into l_rows, l_mean_length
+      select to_binary_double(count(*)), c_saturation * c_length_bias / greatest(avg(p.row_length), 1d)
+        into l_rows, l_length_cost
         from cb_postings p
        where p.scope = p_scope
          and p.kind = p_kind
@@ -109,53 +110,70 @@ create or replace package body cb_keyword_index as
           order by min(t.place)
           fetch first 64 rows only
       ),
+      -- All that depends on the term alone is worked out here, and not for each of its postings.
       terms as (
          select t.term, sum(1d) over () as asked,
+                ln((l_rows + 1d) / (h.holders + 0.5d)) * (c_saturation + 1d) as rarity,
+                case when lengthb(t.term) >= 2 * length(t.term) then c_non_latin end as weight,
                 case
+                   when h.holders > greatest(c_rare_rows, c_rare_share * l_rows) then null
                    when length(t.term) < 3 then 0
                    when regexp_like(t.term, '[[:digit:]].*[[:alpha:]]|[[:alpha:]].*[[:digit:]]|[[:digit:]]{5}') then 2
                    when t.term in (select n.term
                                      from json_table(l_names, '$[*]' columns (term varchar2(160) path '$')) n) then 1
                    else 0
-                end as kind
+                end as rare_kind
            from first_terms t
-      ),
-      matches as (
-         select h.row_id, sum(1d) as held, max(t.asked) as asked,
-                max(case when lengthb(t.term) >= 2 * length(t.term) then c_non_latin end) as weight,
-                max(case when h.holders <= greatest(c_rare_rows, c_rare_share * l_rows) then t.kind end) as rare_kind,
-                sum(
-                   ln((l_rows + 1d) / (h.holders + 0.5d)) * h.frequency * (c_saturation + 1d)
-                   / (h.frequency + c_saturation * (1d - c_length_bias + c_length_bias * h.row_length / l_mean_length))
-                ) as score
-           from terms t
-          -- Each term's postings are read by themselves, through the index, even when statistics are stale.
           cross apply (
-             select p.row_id, p.frequency, p.row_length, sum(1d) over () as holders
+             select to_binary_double(count(*)) as holders
                from cb_postings p
               where p.scope = p_scope
                 and p.kind = p_kind
                 and p.term = t.term
           ) h
+      ),
+      matches as (
+         select h.row_id, sum(1d) as held, max(t.asked) as asked, max(t.weight) as weight, max(t.rare_kind) as rare_kind,
+                sum(t.rarity * h.frequency / nullif(h.frequency + c_row_cost + l_length_cost * h.row_length, 0d)) as score
+           from terms t
+          -- Ordered, so that each term's postings are read by themselves, through the index, even when statistics are stale.
+          cross apply (
+             select p.row_id, p.frequency, p.row_length
+               from cb_postings p
+              where p.scope = p_scope
+                and p.kind = p_kind
+                and p.term = t.term
+              order by p.row_id
+          ) h
+          group by h.row_id
+      ),
+      open_matches as (
+         select m.row_id, m.held, m.asked, m.weight, m.rare_kind, m.score
+           from matches m
           where p_closed is null
-             or h.row_id not in (select c.id
+             or m.row_id not in (select c.id
                                    from json_table(p_closed, '$[*]' columns (id number path '$')) x
                                    join cb_document_chunks c on c.document_id = x.id)
-          group by h.row_id
+      ),
+      spread as (
+         select sqrt(greatest(sum(m.score * m.score) / l_rows - power(sum(m.score) / l_rows, 2), 0d)) as deviation
+           from open_matches m
       ),
       best_rows as (
          select m.row_id, m.score,
-                sum(m.score * m.score) over () / l_rows - power(sum(m.score) over () / l_rows, 2) as spread,
                 coalesce(
                    m.weight,
-                   case when m.rare_kind > 0 then 1d else power(least(m.held / least(m.asked, c_enough), 1d), 2) end
+                   case
+                      when m.rare_kind > 0 or m.held >= least(m.asked, c_enough) then 1d
+                      else power(m.held / least(m.asked, c_enough), 2)
+                   end
                 ) as trust,
                 case
                    when m.rare_kind > 0 then m.rare_kind
                    when m.rare_kind = 0 and m.held >= c_most * m.asked then 1
                    else 0
                 end as exactness
-           from matches m
+           from open_matches m
           order by m.score desc, m.row_id desc
           fetch first 100 rows only
       )
@@ -163,13 +181,14 @@ create or replace package body cb_keyword_index as
                 json_object(
                    'id' value b.row_id,
                    'score' value cast(b.score as number),
-                   'lead' value cast(b.trust * b.score / sqrt(greatest(b.spread, 0.01d)) as number),
+                   'lead' value cast(b.trust * b.score / greatest(s.deviation, 0.1d) as number),
                    'exact' value b.exactness
                 )
                 order by b.score desc, b.row_id desc returning clob
              )
         into l_matches
-        from best_rows b;
+        from best_rows b
+       cross join spread s;
       return coalesce(l_matches, to_clob('[]'));
    end best;
 

@@ -91,7 +91,9 @@ create or replace package body cb_passage_rank as
             and p_query.embedding is not null
       ),
       spread as (
-         select (1d - min(d.asked) - l_unrelated) / (1d - l_unrelated) as best,
+         select c_least_earlier + (c_most_earlier - c_least_earlier) * least(greatest(
+                   (c_clear - (1d - min(d.asked) - l_unrelated) / (1d - l_unrelated)) / (c_clear - c_vague), 0d
+                ), 1d) as share,
                 avg(case d.sampled when 1 then d.asked end) as asked_mean,
                 avg(case d.sampled when 1 then d.earlier end) as earlier_mean,
                 avg(case d.sampled when 1 then d.reply end) as reply_mean,
@@ -99,6 +101,15 @@ create or replace package body cb_passage_rank as
                 coalesce(stddev(case d.sampled when 1 then d.earlier end), 0d) as earlier,
                 coalesce(stddev(case d.sampled when 1 then d.reply end), 0d) as reply
            from distances d
+      ),
+      -- What a passage gains for each unit of distance by which it is nearer than the mean.
+      weights as (
+         select coalesce(s.asked_mean, 1d) as asked_mean, s.earlier_mean, s.reply_mean,
+                c_vector_weight / greatest(s.asked, l_least) as asked,
+                c_vector_weight * s.share / greatest(s.earlier, l_least) as earlier,
+                c_vector_weight * s.share / greatest(s.reply, l_least) as reply
+           from spread s
+          fetch first 1 row only -- Keeps this a step of its own, which is worked out once.
       ),
       matches as (
          select k.id, k.keywords, k.exactness, 1d as weight
@@ -113,14 +124,10 @@ create or replace package body cb_passage_rank as
       ),
       parts as (
          select d.id,
-                c_vector_weight * (
-                   (coalesce(s.asked_mean, 1d) - d.asked) / greatest(s.asked, l_least)
-                   + (c_least_earlier + (c_most_earlier - c_least_earlier)
-                                        * least(greatest((c_clear - s.best) / (c_clear - c_vague), 0d), 1d))
-                   * (coalesce((s.earlier_mean - d.earlier) / greatest(s.earlier, l_least), 0d)
-                      + coalesce((s.reply_mean - d.reply) / greatest(s.reply, l_least), 0d))
-                ) as score
-           from spread s
+                w.asked * (w.asked_mean - d.asked)
+                + coalesce(w.earlier * (w.earlier_mean - d.earlier), 0d)
+                + coalesce(w.reply * (w.reply_mean - d.reply), 0d) as score
+           from weights w
           cross join distances d
          union all
          select k.id, k.weight * (c_keyword_weight * k.keywords + case k.exactness when 2 then c_code_weight else 0d end)

@@ -93,7 +93,7 @@ create or replace package body cb_passage_search as
                         )) r
                  union all
                  select k.id, null, null, k.exactness
-                   from json_table(l_field.matches, '$[*]' columns (
+                   from json_table(l_field.matches, '$[*]?(@.exact > 0)' columns (
                            id number path '$.id', exactness number path '$.exact'
                         )) k) h
           group by h.id

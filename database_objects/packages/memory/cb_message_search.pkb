@@ -137,15 +137,19 @@ create or replace package body cb_message_search as
               from messages m
               full join matches k on k.id = m.id
          ),
+         spread as (
+            select avg(e.similarity) as mean_similarity, avg(e.keywords) as mean_keywords,
+                   c_similarity_weight / nullif(stddev(e.similarity), 0d) as similarity_unit,
+                   c_keyword_weight / nullif(stddev(e.keywords), 0d) as keyword_unit
+              from evidence e
+         ),
          standardized as (
             select e.id, e.written, e.token_estimate,
-                   c_similarity_weight * coalesce(
-                      (e.similarity - avg(e.similarity) over ()) / nullif(stddev(e.similarity) over (), 0d), 0d
-                   )
-                   + c_keyword_weight * coalesce(
-                      (e.keywords - avg(e.keywords) over ()) / nullif(stddev(e.keywords) over (), 0d), 0d
-                   ) as own
-              from evidence e
+                   coalesce((e.similarity - s.mean_similarity) * s.similarity_unit, 0d)
+                   + coalesce((e.keywords - s.mean_keywords) * s.keyword_unit, 0d) as own
+              from spread s
+             cross join evidence e
+             order by e.written, e.id -- The next step's order, and keeps this one from being worked out five times.
          ),
          shortlist as (
             select s.id, s.written, s.token_estimate, s.own,
