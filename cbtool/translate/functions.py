@@ -130,6 +130,8 @@ class Functions(Conversions):
             return f"strpos({values[0]}, {values[1]})"
         if name == "substr" and all(map(_is_counting_number, call.arguments[1:count])):
             return f"nullif(substr({', '.join([values[0], *(f'{each}::integer' for each in values[1:count])])}), '')"
+        if name == "substr" and count == 2 and _is_minus_one(call.arguments[1]):
+            return f"nullif(right({values[0]}, 1), '')"
         return _TEMPLATES[name].format(*values, all=", ".join(values[:count]))
 
     def _regular_expression(self, call: sym.Invocation) -> str:
@@ -322,6 +324,10 @@ def written_number(node: ast.Expr | None) -> float | None:
 def _is_counting_number(node: ast.Expr | None) -> bool:
     value = written_number(node)
     return value is not None and 1 <= value < 10**9 and value.is_integer()
+
+
+def _is_minus_one(node: ast.Expr | None) -> bool:
+    return isinstance(node, ast.Unary) and node.operator == "-" and written_number(node.operand) == 1
 
 
 def is_char(node: ast.Expr) -> bool:

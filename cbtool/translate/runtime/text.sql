@@ -93,7 +93,8 @@ end $$;
 create or replace function plsql.lob_substr(p_text text, p_amount numeric default 32767, p_offset numeric default 1)
 returns text language sql immutable as $$
    select case when p_amount between 1 and 32767 and p_offset >= 1
-               then plsql.substr(p_text, p_offset, least(p_amount, 8191)) end
+               then nullif(substr(p_text, trunc(least(p_offset, 1000000000))::integer,
+                                  trunc(least(p_amount, 8191))::integer), '') end
 $$;
 
 create or replace function plsql.lob_substr(p_bytes bytea, p_amount numeric, p_offset numeric) returns bytea

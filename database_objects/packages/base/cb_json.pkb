@@ -19,14 +19,16 @@ create or replace package body cb_json as
       return regexp_replace(replace(replace(p_text, '\\'), '\"'), '"[^"]*"');
    end without_strings;
 
-   -- These two look at the whole text first, which settles nearly every case at little cost.
-   function has_number(p_text in clob, p_pattern in varchar2) return boolean is
+   -- These three look at the whole text first, which settles nearly every case at little cost.
+   function has_exponent(p_text in clob) return boolean is
    begin
-      if regexp_like(p_text, p_pattern) then
-         return regexp_like(without_strings(p_text), p_pattern);
-      end if;
-      return false;
-   end has_number;
+      return case when regexp_like(p_text, c_exponent) then regexp_like(without_strings(p_text), c_exponent) else false end;
+   end has_exponent;
+
+   function has_digits(p_text in clob) return boolean is
+   begin
+      return case when regexp_like(p_text, c_digits) then regexp_like(without_strings(p_text), c_digits) else false end;
+   end has_digits;
 
    function is_deeper(p_text in clob, p_depth in pls_integer) return boolean is
       l_brackets clob;
@@ -47,7 +49,7 @@ create or replace package body cb_json as
    begin
       if is_deeper(p_text, c_depth) then
          return 'is nested more than ' || c_depth || ' levels deep';
-      elsif has_number(p_text, c_exponent) or (length(p_text) >= 500 and has_number(p_text, c_digits)) then
+      elsif has_exponent(p_text) or (length(p_text) >= 500 and has_digits(p_text)) then
          return 'holds a number with too many digits, or too large an exponent';
       end if;
       return null;
@@ -55,7 +57,7 @@ create or replace package body cb_json as
 
    function parse_object(p_text in clob) return json_object_t is
    begin
-      if coalesce(length(p_text), 0) = 0 or is_deeper(p_text, 2 * c_depth) or has_number(p_text, c_exponent) then
+      if coalesce(length(p_text), 0) = 0 or is_deeper(p_text, 2 * c_depth) or has_exponent(p_text) then
          return null;
       end if;
       return json_object_t.parse(p_text);

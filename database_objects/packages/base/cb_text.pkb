@@ -83,6 +83,9 @@ create or replace package body cb_text as
       l_bytes  pls_integer := 0;
       l_block  clob;
    begin
+      if l_length <= c_piece then
+         return ceil(coalesce(lengthb(dbms_lob.substr(p_text, c_piece, 1)), 0) / c_bytes_a_token);
+      end if;
       while l_start <= l_length loop
          l_block := case when l_length > c_block then block_at(p_text, l_start) else p_text end;
          l_bytes := l_bytes + bytes(l_block);

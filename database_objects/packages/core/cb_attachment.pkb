@@ -34,7 +34,9 @@ create or replace package body cb_attachment as
    -- The nth id of the list; NULL past its end.
    function id_at(p_ids in varchar2, p_place in pls_integer) return number is
    begin
-      if not regexp_like(p_ids || ':', '^( *[0-9]{0,30} *:)*$') then
+      if p_ids is null then
+         return null;
+      elsif not regexp_like(p_ids || ':', '^( *[0-9]{0,30} *:)*$') then
          cb_error.fail(cb_error.c_invalid_input, 'List the files'' ids with colons between them, as in 12:13.');
       end if;
       return to_number(regexp_substr(p_ids, '[0-9]+', 1, p_place));

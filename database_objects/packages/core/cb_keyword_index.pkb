@@ -91,7 +91,8 @@ create or replace package body cb_keyword_index as
    function best(p_kind in varchar2, p_scope in number, p_query in clob, p_closed in clob) return clob is
       l_query       constant varchar2(4000) := cb_text.head(p_query, c_query_bytes);
       l_terms       constant clob := cb_terms.of_text(l_query);
-      l_names       constant clob := case p_kind when c_passage then cb_terms.of_names(l_query) end;
+      l_names       constant clob := case p_kind when c_passage then cb_terms.of_names(l_query) else to_clob('[]') end;
+      l_closed      constant clob := coalesce(p_closed, to_clob('[]'));
       l_rows        binary_double;
       l_length_cost binary_double;
       l_matches     clob;
@@ -150,9 +151,8 @@ create or replace package body cb_keyword_index as
       open_matches as (
          select m.row_id, m.held, m.asked, m.weight, m.rare_kind, m.score
            from matches m
-          where p_closed is null
-             or m.row_id not in (select c.id
-                                   from json_table(p_closed, '$[*]' columns (id number path '$')) x
+          where m.row_id not in (select c.id
+                                   from json_table(l_closed, '$[*]' columns (id number path '$')) x
                                    join cb_document_chunks c on c.document_id = x.id)
       ),
       spread as (

@@ -77,7 +77,7 @@ create or replace package body cb_terms as
    begin
       if p_word is null or instr(c_stop_words, ' ' || p_word || ' ') > 0 then
          return null;
-      elsif has_digit(p_word) then
+      elsif ltrim(p_word, c_letters) is not null and has_digit(p_word) then
          return substr(p_word, 1, c_code_length) || ' ';
       elsif length(p_word) <= 3 or p_word like '%ss' then
          return substr(p_word, 1, c_stem_length) || ' ';
@@ -200,6 +200,12 @@ create or replace package body cb_terms as
       l_judged   varchar2(32767);
       l_is_first boolean := true;
    begin
+      -- Most questions have no capital but those that begin their sentences.
+      if not regexp_like(
+         regexp_replace(p_text, '(^|[.?!:][[:space:]])[[:upper:]]', null, 1, 0, 'c'), '[[:upper:]]', 'c'
+      ) then
+         return '[]';
+      end if;
       for i in 1 .. 100 loop
          l_word := regexp_substr(p_text, '[^[:space:]]+', 1, i);
          exit when l_word is null;

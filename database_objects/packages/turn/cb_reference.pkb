@@ -39,10 +39,12 @@ create or replace package body cb_reference as
    end section;
 
    function framed(p_tag in varchar2, p_text in clob) return clob is
+      l_text clob := p_text;
    begin
-      return to_clob('<' || p_tag || '>' || chr(10))
-             || regexp_replace(p_text, '<([[:space:]]*/?[[:space:]]*' || cb_text.any_case(p_tag) || ')', '< \1')
-             || chr(10) || '</' || p_tag || '>';
+      if instr(p_text, '<') > 0 then
+         l_text := regexp_replace(p_text, '<([[:space:]]*/?[[:space:]]*' || cb_text.any_case(p_tag) || ')', '< \1');
+      end if;
+      return to_clob('<' || p_tag || '>' || chr(10)) || l_text || chr(10) || '</' || p_tag || '>';
    end framed;
 
    -- The context's zone, else the chatbot's. One that is not known fails no turn, as a browser may have named it.
