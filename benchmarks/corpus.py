@@ -27,9 +27,9 @@ class Corpus:
         following = (self.sentences[(first + step) % len(self.sentences)] for step in range(length // 40 + 1))
         return " ".join(following)[: length - 1] + "."
 
-    def add_messages(self, db: PostgresDatabase, bot_id: int, users: list[str], each: int) -> None:
+    def add_messages(self, db: PostgresDatabase, bot_id: int, users: list[str], each: int, common: str = "") -> None:
         """Summarized messages of two sentences, a minute apart, in sittings of 20 that are a day apart."""
-        rows = self.mix(db, len(users) * each, 2)
+        rows = self.mix(db, len(users) * each, 2, common)
         db.execute(
             f"""insert into cb_chatbot_conversations
                    (chatbot_id, user_id, role, message, message_embedding, is_summarized, created)
@@ -45,9 +45,9 @@ class Corpus:
         )
         settle(db)
 
-    def add_chunks(self, db: PostgresDatabase, bot_id: int, count: int) -> None:
+    def add_chunks(self, db: PostgresDatabase, bot_id: int, count: int, common: str = "") -> None:
         """Chunks of about 800 characters. Their documents go in past the trigger that would split and embed them."""
-        rows = self.mix(db, count, _A_CHUNK)
+        rows = self.mix(db, count, _A_CHUNK, common)
         db.execute(
             f"""set local session_replication_role = replica;
                 insert into cb_documents (chatbot_id, title, content)
@@ -64,8 +64,12 @@ class Corpus:
         )
         settle(db)
 
-    def mix(self, db: PostgresDatabase, count: int, width: int) -> str:
-        """A query for `count` rows of n, text and vector, each of `width` sentences that lie close together."""
+    def mix(self, db: PostgresDatabase, count: int, width: int, common: str = "") -> str:
+        """A query for `count` rows of n, text and vector, each of `width` sentences that lie close together.
+
+        Each word of `common` is added to a third of the texts.
+        """
+        words = " ".join(sorted(set(re.findall("[a-z]+", common.lower()))))
         db.execute(
             """create temporary table sentences (id int primary key, text text, vector vector storage plain)
                    on commit drop;
@@ -75,7 +79,10 @@ class Corpus:
             texts=self.sentences,
             vectors=self.vectors,
         )
-        return f"""select n, text, vector from generate_series(0, {count - 1}) n, lateral (
+        return f"""select n, concat_ws(' ', text, (
+                             select string_agg(word, ' ') from string_to_table('{words}', ' ') word
+                              where hashtext(word || n) % 3 = 0)) as text, vector
+                     from generate_series(0, {count - 1}) n, lateral (
                       select string_agg(text, ' ') as text, l2_normalize(avg(vector)) as vector from sentences
                        where id = any (array(
                           select (abs(hashint4(n) / 2) + step) % {len(self.sentences)}

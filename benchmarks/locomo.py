@@ -83,7 +83,7 @@ def by_cosine(bot: Bot, question: Question) -> list[int]:
 
 def by_keywords(bot: Bot, question: Question) -> list[int]:
     thread = bot.db.scalar("select id from cb_threads where user_id = :reader", reader=question.user)
-    matches = bot.db.function("cb_keyword_index.match_messages", p_thread_id=thread, p_query=question.text)
+    matches = bot.db.function("cb_keyword_search.match_messages", p_thread_id=thread, p_query=question.text)
     return [found["id"] for found in json.loads(matches)]
 
 

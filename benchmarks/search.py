@@ -41,13 +41,16 @@ def _knowledge(lab: Lab) -> Iterator[Result]:
         indexed, nearest = (_measure(lab, search, small, large) for search in (_passages, _nearest))
         for n, count in enumerate(bots):
             measure = f"Over {count:,} chunks, with `--vector-index`"
-            yield compare(measure, indexed[n].time, "without", exact[n].time, None)
+            yield compare(measure, indexed[n].time, "without", exact[n].time, 0.3 if n else None)
             yield compare("Its vector half alone", nearest[n].time, "without", exact_nearest[n].time, None)
+            recall = _share(indexed[n].found, exact[n].found)
             yield Result(
                 f"That index's recall (its deploy took {duration(builds[n])})",
                 f"{_share(nearest[n].found, exact_nearest[n].found):.3f} of the 10 nearest vectors; "
-                f"{_share(indexed[n].found, exact[n].found):.3f} of the 5 passages",
+                f"{recall:.3f} of the 5 passages",
                 "the exact search",
+                target="0.95",
+                met=recall >= 0.95,
             )
 
 

@@ -131,8 +131,8 @@ class _Probes:
 
     def keyword_search(self) -> Finding:
         words = "about returning 42"  # An operator's name, a word with a stem, and neither.
-        self.db.function("cb_keyword_index.match_messages", p_thread_id=0, p_query=words)
-        self.db.function("cb_keyword_index.match_passages", p_chatbot_id=0, p_query=words)
+        self.db.function("cb_keyword_search.match_messages", p_thread_id=0, p_query=words)
+        self.db.function("cb_keyword_search.match_passages", p_chatbot_id=0, p_query=words)
         if self.options.hybrid_index:
             self.db.function("cb_hybrid_index.search", p_chatbot_id=0, p_query=words)
         return Finding("ok", "The indexes answer.")

@@ -23,7 +23,7 @@ def store(chat, text, **columns):
 
 def matches(db, message, query):
     thread = db.scalar(f"select thread_id from {MESSAGES} where id = :id", id=message)
-    found = json.loads(db.function("cb_keyword_index.match_messages", p_thread_id=thread, p_query=query))
+    found = json.loads(db.function("cb_keyword_search.match_messages", p_thread_id=thread, p_query=query))
     return [{"id": row["id"], "score": row["score"]} for row in found]
 
 

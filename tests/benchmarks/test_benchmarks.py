@@ -57,7 +57,7 @@ def test_every_benchmark_runs_at_its_quick_size(tmp_path):
     assert {row.count("|") for row in rows} == {7}
     measures = ["HTTP call", "LangChain", "other threads", "Recall in", "Knowledge search", "index's recall", "CLASSIC"]
     measures += ["resending", "a second", "memory", "Loading", "--help", "nothing to do", "first word", "live replies"]
-    measures += ["Overview", "backlog", "at a tenth"]
+    measures += ["Overview", "backlog", "in a third", "at a tenth"]
     assert [measure for measure in measures if measure not in result.stdout] == []
     assert "not Oracle" in result.stdout
     assert all(row.endswith("|  |") for row in rows[2:]), "A quick run judges no target."

@@ -114,9 +114,21 @@ def test_a_vector_index_comes_and_goes_and_finds_only_the_chatbots_own_passages(
         db.execute(
             """insert into cb_document_chunks
                   (document_id, chatbot_id, chunk_number, chunk_text, search_text, embedding, embedding_model)
-               select document_id, chatbot_id, n, chunk_text, 'x', embedding, embedding_model
-                 from cb_document_chunks, generate_series(2, 600) n where chunk_text = 'Stands in.'"""
+               select document_id, chatbot_id, n, chunk_text,
+                      :common || repeat(' pad', n % 7) || repeat(' walnut', n / 590), embedding, embedding_model
+                 from cb_document_chunks, generate_series(2, 600) n where chunk_text = 'Stands in.'""",
+            common=(common := " ".join(f"w{n}" for n in range(55))),
         )
+        # These words have more postings than are read, so that the sample must tell how their scores are spread.
+        asked = {"p_chatbot_id": ours.bot, "p_query": f"walnut pad {common}"}
+        sample = db.function("cb_keyword_search.sample_passages", p_chatbot_id=ours.bot, p_passages=601, p_size=200)
+        exact, rough = (
+            json.loads(db.function("cb_keyword_search.match_passages", **asked, p_sample=each))[:11]
+            for each in (None, sample)
+        )
+        assert len(json.loads(sample)["ids"]) in range(145, 156)
+        assert [row["id"] for row in rough] == [row["id"] for row in exact]
+        assert [row["lead"] for row in rough] == pytest.approx([row["lead"] for row in exact], rel=0.15)
         assert ours.search_knowledge("When can I visit the shop?")[0]["title"] == "Hours"
         ours.add_document("Staff", "You can visit the shop at any time.", p_audience="Staff")
         for groups, title in (("Staff", "Staff"), (None, "Hours")):

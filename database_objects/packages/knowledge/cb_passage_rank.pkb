@@ -15,19 +15,16 @@ create or replace package body cb_passage_rank as
    c_least_spread   constant binary_double := 0.07d;
 {% if vector_index %}
    c_depth          constant pls_integer := 100;
-   c_sample         constant pls_integer := 500;
 
-   -- The passages that the index and the keywords put forward, and a sample that tells how scores are spread, as
-   -- [{id, sampled}]. NULL to rank them all: an index would look for the nearest before it left out the closed ones.
+   -- The passages that the index and the keywords put forward, and the sample, as [{id, sampled}]. NULL to rank them all.
    function shortlist(p_query in t_query, p_field in t_field, p_limit in number) return clob is
       l_depth   constant pls_integer := greatest(p_limit, c_depth);
-      l_step    constant pls_integer := ceil(p_field.passages / c_sample);
       l_asked   constant vector := p_query.embedding;
       l_earlier constant vector := p_query.earlier_question;
       l_reply   constant vector := p_query.earlier_reply;
       l_list    clob;
    begin
-      if l_step <= 1 or p_field.closed is not null then
+      if p_field.sampled is null then
          return null;
       end if;
       with named as (
@@ -50,7 +47,7 @@ create or replace package body cb_passage_rank as
          union all
          select k.id, 0 from json_table(p_field.earlier, '$[*]' columns (id number path '$.id')) k
          union all
-         select c.id, 1 from cb_document_chunks c where c.chatbot_id = p_query.chatbot_id and mod(c.id, l_step) = 0
+         select s.id, 1 from json_table(p_field.sampled, '$.ids[*]' columns (id number path '$')) s
       )
       select json_arrayagg(json_object('id' value g.id, 'sampled' value g.sampled) returning clob)
         into l_list

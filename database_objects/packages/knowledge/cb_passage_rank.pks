@@ -18,7 +18,9 @@ create or replace package cb_passage_rank authid definer as
       passages  number,
       -- A JSON array of the ids of the documents that the caller may not read; NULL when there are none.
       closed    clob,
-      -- As cb_keyword_index.match_passages gives them: for the question, and if that is short for the one before.
+      -- From cb_keyword_search.sample_passages, to tell how scores are spread. NULL when all passages are scored.
+      sampled   clob,
+      -- As cb_keyword_search.match_passages gives them: for the question, and if that is short for the one before.
       matches   clob,
       earlier   clob,
       model     varchar2(2000),

@@ -9,11 +9,17 @@ create or replace package body cb_passage_search as
    c_many         constant number := 2000;
    -- A question of no more terms than this is helped by the keywords of the one before.
    c_short        constant pls_integer := 4;
+{% if vector_index %}
+   c_sample       constant pls_integer := 500;
+   -- Up to this many passages, it is as quick to score the keywords of them all.
+   c_large        constant pls_integer := 20000;
+{% endif %}
 
    function field_of(p_query in cb_passage_rank.t_query, p_passages in number, p_terms in number)
       return cb_passage_rank.t_field
    is
       l_closed clob;
+      l_sample clob;
       l_field  cb_passage_rank.t_field;
    begin
       select json_arrayagg(d.id returning clob)
@@ -24,9 +30,16 @@ create or replace package body cb_passage_search as
          and cb_audience.admits(d.audience, p_query.user_groups) = 'N';
       l_field.passages := p_passages;
       l_field.closed := l_closed;
-      l_field.matches := cb_keyword_index.match_passages(p_query.chatbot_id, p_query.text, l_closed);
+{% if vector_index %}
+      -- An approximate search would choose its candidates before it left out the closed ones.
+      if p_passages > c_sample and l_closed is null then
+         l_field.sampled := cb_keyword_search.sample_passages(p_query.chatbot_id, p_passages, c_sample);
+         l_sample := case when p_passages > c_large then l_field.sampled end;
+      end if;
+{% endif %}
+      l_field.matches := cb_keyword_search.match_passages(p_query.chatbot_id, p_query.text, l_closed, l_sample);
       if p_terms <= c_short and p_query.earlier_text is not null then
-         l_field.earlier := cb_keyword_index.match_passages(p_query.chatbot_id, p_query.earlier_text, l_closed);
+         l_field.earlier := cb_keyword_search.match_passages(p_query.chatbot_id, p_query.earlier_text, l_closed, l_sample);
       end if;
       l_field.model := cb_embedding.model();
       l_field.unrelated := coalesce(cb_embedding.unrelated_similarity(), 0);

@@ -103,7 +103,7 @@ create or replace package body cb_message_search as
       if p_limit = 0 or not has_summarized(p_thread_id) then
          return l_found;
       end if;
-      l_matches := cb_keyword_index.match_messages(p_thread_id, p_query);
+      l_matches := cb_keyword_search.match_messages(p_thread_id, p_query);
       if l_matches = '[]' and p_embedding is null then
          return l_found;
       end if;
