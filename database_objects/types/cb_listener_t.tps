@@ -2,7 +2,7 @@ create or replace type cb_listener_t force authid definer as object (
    -- Internal. Follows a response while cb_http reads it, and shows its words in a live turn.
    live_id        number,
    signature_type varchar2(30 char),
-   -- What the model wrote in earlier rounds, and in this one; and the start of a line whose end has not come.
+   -- What the model wrote in earlier rounds, and in this one; and what has come but is not yet read.
    said           clob,
    text           clob,
    rest           clob,

@@ -24,7 +24,7 @@ create or replace package cb_error authid definer as
    e_provider_timeout exception;
    pragma exception_init(e_provider_timeout, -20105);
 
-   -- The model sent no text and called no tool, or left a summary unfinished.
+   -- The model gave no usable answer: nothing, an unfinished summary, or twice one that would not do.
    c_no_reply constant pls_integer := -20106;
    e_no_reply exception;
    pragma exception_init(e_no_reply, -20106);
@@ -38,7 +38,7 @@ create or replace package cb_error authid definer as
    e_tool_committed exception;
    pragma exception_init(e_tool_committed, -20108);
 
-   -- Another transaction holds the user's notes, or the conversation of a live turn.
+   -- Another transaction holds the user's notes or a live turn's conversation, or a call could not be counted.
    c_busy constant pls_integer := -20109;
    e_busy exception;
    pragma exception_init(e_busy, -20109);
@@ -47,7 +47,7 @@ create or replace package cb_error authid definer as
    e_embedding_failed exception;
    pragma exception_init(e_embedding_failed, -20110);
 
-   -- A tool call that no longer waits for approval.
+   -- A step that is not open to the caller, such as deciding a tool call that no longer waits.
    c_not_allowed constant pls_integer := -20111;
    e_not_allowed exception;
    pragma exception_init(e_not_allowed, -20111);

@@ -175,21 +175,25 @@ create or replace package body cb_event_stream as
    end words;
 
    function heard(p_listener in cb_listener_t, p_piece in clob) return cb_listener_t is
-      l_rest     constant clob := p_listener.rest || p_piece;
-      l_settings cb_ai_models%rowtype;
-      l_text     clob;
-      l_visible  clob;
+      l_rest     clob := p_listener.rest || p_piece;
+      l_text     clob := p_listener.text;
       l_shown    number := p_listener.shown;
       l_shown_at timestamp with time zone := p_listener.shown_at;
+      l_settings cb_ai_models%rowtype;
+      l_visible  clob;
    begin
       if cb_live.is_stopping(p_listener.live_id) then
          return null;
       end if;
-      l_settings.signature_type := p_listener.signature_type;
-      l_text := p_listener.text || words(cb_model.provider(l_settings), l_rest);
-      if length(l_text) > l_shown
+      -- Pieces wait unread until their words may be shown.
+      if length(l_rest) > 0
          and (l_shown_at is null or cb_clock.seconds_between(l_shown_at, systimestamp) >= c_seconds_between_shows)
       then
+         l_settings.signature_type := p_listener.signature_type;
+         l_text := l_text || words(cb_model.provider(l_settings), l_rest);
+         l_rest := substr(l_rest, last_break(l_rest) + 1);
+      end if;
+      if length(l_text) > l_shown then
          l_shown := length(l_text);
          l_visible := cb_reply_text.fit_to_show(l_text);
          if not cb_text.is_blank(l_visible) then
@@ -202,7 +206,7 @@ create or replace package body cb_event_stream as
          signature_type => p_listener.signature_type,
          said           => p_listener.said,
          text           => l_text,
-         rest           => substr(l_rest, last_break(l_rest) + 1),
+         rest           => l_rest,
          shown          => l_shown,
          shown_at       => l_shown_at
       );
