@@ -5,9 +5,9 @@ import json
 from tests.support.chat import MESSAGES
 
 
-def attempt(chat, action, chatbot="helper", **details):
+def attempt(chat, action, chatbot="helper", model="openai", **details):
     request = json.dumps({"action": action, **details})
-    answer = chat.db.function("cb_console.handle", p_request=request, p_chatbot=chatbot, p_model="openai")
+    answer = chat.db.function("cb_console.handle", p_request=request, p_chatbot=chatbot, p_model=model)
     chat.db.commit()
     return json.loads(answer)
 
