@@ -1,5 +1,5 @@
 create or replace package cb_base64 authid definer as
-   -- Internal. Base64 of any length, with no line breaks. Nothing gives NULL.
+   -- Internal, with a body for each platform. Base64 of any length, with no line breaks. Nothing gives NULL.
 
    function encoded(p_bytes in blob) return clob;
 
