@@ -90,8 +90,9 @@ class Scene:
     def with_calls(self) -> "Scene":
         return self.fill(
             """insert into cb_call_log (purpose, chatbot_id, user_id, thread_id, status, attempts, duration_ms,
-                                        input_tokens, output_tokens, price_input, price_output)
-               select 'TURN', :bot, :who || n % 500, 1, 'OK', 1, 1, 100, 10, 1, 2"""
+                                        input_tokens, output_tokens, price_input, price_output, created)
+               select 'TURN', :bot, :who || n % 500, 1, 'OK', 1, 1, 100, 10, 1, 2,
+                      now() - (now() - date_trunc('month', now(), 'UTC')) * random()"""
         )
 
     @property
@@ -131,6 +132,7 @@ def _long_list(scene: Scene) -> Action:
 def _under_a_cost_limit(scene: Scene) -> Action:
     scene.chat.set_model(price_input=1, price_output=2)
     scene.with_calls().chat.set(monthly_cost_limit=10**6, daily_token_budget=10**9)
+    scene.chat.say("This has the month's calls added up, as earlier turns would have.")
     return scene.turn()
 
 

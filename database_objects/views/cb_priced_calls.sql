@@ -1,4 +1,5 @@
 -- Internal. Each call with its cost. A call is priced as its model was at the time; if that had no prices, as it is now.
+-- cb_month_cost prices its totals in the same way.
 create or replace view cb_priced_calls as
 with priced as (
    select l.id, l.purpose, l.chatbot_id, l.chatbot_name, l.model_name, l.user_id, l.status, l.duration_ms, l.created,

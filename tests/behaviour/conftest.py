@@ -3,7 +3,7 @@ import pytest
 from tests.support import seeded_code, tools
 from tests.support.chat import SIGNATURES, new_chat
 
-LOGS = ("cb_call_log", "cb_log", "cb_note_locks", "cb_traces", "cb_user_locks")
+LOGS = ("cb_call_log", "cb_call_totals", "cb_log", "cb_note_locks", "cb_traces", "cb_user_locks")
 
 
 @pytest.fixture

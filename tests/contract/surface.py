@@ -19,7 +19,7 @@ from cbtool.public import PACKAGES
 from cbtool.web.app import Site
 
 # A new table or view says that it is internal with `-- Internal` in its file, as a package does.
-_INTERNAL = ("cb_deployments", "cb_note_locks", "cb_user_locks", "cb_live_messages")
+_INTERNAL = ("cb_deployments", "cb_call_totals", "cb_note_locks", "cb_user_locks", "cb_live_messages")
 
 
 def surface():

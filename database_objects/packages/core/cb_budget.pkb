@@ -31,28 +31,11 @@ create or replace package body cb_budget as
       return l_spent;
    end daily_tokens;
 
-   function month_start return timestamp with time zone is
-   begin
-      return from_tz(cast(trunc(sys_extract_utc(systimestamp), 'MM') as timestamp), 'UTC');
-   end month_start;
-
-   function monthly_cost(p_chatbot_id in number) return number is
-      l_first constant timestamp with time zone := month_start();
-      l_spent number;
-   begin
-      select coalesce(sum(c.cost), 0)
-        into l_spent
-        from cb_priced_calls c
-       where c.chatbot_id = p_chatbot_id
-         and c.created >= l_first;
-      return l_spent;
-   end monthly_cost;
-
    function spent(p_chatbot_id in number, p_user_id in varchar2, p_limits in t_limits) return number is
    begin
       if p_limits.daily_tokens is not null and daily_tokens(p_chatbot_id, p_user_id) >= p_limits.daily_tokens then
          return c_day_spent;
-      elsif p_limits.monthly_cost is not null and monthly_cost(p_chatbot_id) >= p_limits.monthly_cost then
+      elsif p_limits.monthly_cost is not null and cb_month_cost.so_far(p_chatbot_id) >= p_limits.monthly_cost then
          return c_month_spent;
       end if;
       return null;
@@ -81,6 +64,9 @@ create or replace package body cb_budget as
    procedure check_left(p_thread in cb_thread.t_thread) is
       l_limits constant t_limits := limits_of(p_thread);
    begin
+      if l_limits.monthly_cost is not null then
+         cb_month_cost.keep_up(p_thread.chatbot_id);
+      end if;
       refuse_if(spent(p_thread.chatbot_id, p_thread.caller, l_limits), l_limits);
    end check_left;
 

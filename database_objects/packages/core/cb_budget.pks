@@ -9,9 +9,6 @@ create or replace package cb_budget authid definer as
 
    function limits_of(p_thread in cb_thread.t_thread) return t_limits;
 
-   -- What the chatbot has cost in this UTC month.
-   function monthly_cost(p_chatbot_id in number) return number;
-
    function is_spent(p_thread in cb_thread.t_thread) return boolean;
 
    -- Raises cb_error.e_budget_exceeded when either is spent.
@@ -23,8 +20,5 @@ create or replace package cb_budget authid definer as
 
    -- For cb_log_store, which holds the chatbot's lock: a number below 0 if the entry may not be logged, else NULL.
    function refusal(p_entry in json_object_t) return number;
-
-   -- The monthly cost limit counts the calls from this moment on.
-   function month_start return timestamp with time zone;
 end cb_budget;
 /

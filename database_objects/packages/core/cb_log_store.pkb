@@ -63,12 +63,19 @@ create or replace package body cb_log_store as
          return null;
    end store_note_lock;
 
-   function store_reservation(p_entry in json_object_t) return number is
-      l_key constant number := -p_entry.get_number('chatbot_id');
+   -- Only autonomous transactions take this lock, so nobody waits long for it.
+   procedure lock_budget(p_chatbot_id in number) is
+      l_key constant number := -p_chatbot_id;
       l_id  number;
    begin
       l_id := store_note_lock(l_key);
       select k.id into l_id from cb_note_locks k where k.lock_key = l_key for update;
+   end lock_budget;
+
+   function store_reservation(p_entry in json_object_t) return number is
+      l_id number;
+   begin
+      lock_budget(p_entry.get_number('chatbot_id'));
       l_id := cb_budget.refusal(p_entry);
       if l_id is null then
          l_id := store_call(p_entry);
@@ -85,6 +92,10 @@ create or replace package body cb_log_store as
             return store_call(p_entry);
          when 'RESERVATION' then
             return store_reservation(p_entry);
+         when 'TOTALS' then
+            lock_budget(p_entry.get_number('chatbot_id'));
+            cb_month_cost.add_up(p_entry.get_number('chatbot_id'));
+            return null;
          when 'TRACE' then
             return cb_trace.store_entry(p_entry);
          when 'LIVE' then
@@ -109,8 +120,9 @@ create or replace package body cb_log_store as
    end drop_note_lock;
 
    function purge_calls(p_before in timestamp with time zone) return number is
-      l_month constant timestamp with time zone := cb_budget.month_start();
+      l_month constant timestamp with time zone := cb_month_cost.month_start();
    begin
+      cb_month_cost.purge;
       delete from cb_call_log l
        where l.created < p_before
          and (l.created < l_month
