@@ -3,11 +3,13 @@
 import os
 import platform
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import click
 
+from benchmarks import growth
 from benchmarks.lab import Inputs, open_lab
 from benchmarks.results import Result, table
 from cbtool.console import note
@@ -27,15 +29,18 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--mtrag", type=_FILE, help="MTRAG's tasks, as docs/benchmarks.md describes the file.")
 @click.option("--xquad", type=_FILE, help="XQuAD's paragraphs and questions, likewise.")
 @click.option("--multilingual", type=click.Path(exists=True, path_type=Path), help="A model's folder, for XQuAD.")
+@click.option("--job", "words", multiple=True, metavar="TEXT", help="Of growth, only the jobs with this in the title.")
 @click.option("--quick", is_flag=True, help="Use tiny sizes, which show only that the benchmarks work.")
-def main(names: tuple[str, ...], quick: bool, **inputs: Path | None) -> None:
+def main(names: tuple[str, ...], words: tuple[str, ...], quick: bool, **inputs: Path | None) -> None:
     """Run the named benchmarks, or all of them."""
     results: list[Result] = []
     try:
+        jobs = growth.chosen(words)
         with open_lab(quick, Inputs(**inputs)) as lab:
-            for name in names or NAMES:
+            for name in names or (("growth",) if jobs else NAMES):
                 note(f"Running {name}.")
-                for result in import_module(f"benchmarks.{name}").run(lab):
+                run = partial(growth.run, jobs=jobs) if name == "growth" else import_module(f"benchmarks.{name}").run
+                for result in run(lab):
                     note(f"  {result.measure}: {result.result}")
                     results.append(replace(result, met=None) if quick else result)
     except CbtoolError as error:

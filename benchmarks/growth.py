@@ -1,17 +1,20 @@
 """What each public call costs at ten times its usual size, in the database's processor time."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from benchmarks.growth_jobs import JOBS, Job, Scene
+from benchmarks.growth_owner_jobs import OWNER_JOBS
 from benchmarks.lab import Lab
 from benchmarks.results import Result, compare
+from cbtool.errors import CbtoolError
 from tests.support import tools
 from tests.support.chat import Chat, add_bot, add_model
 
 # Linear is 10 at most. Sorting, indexes and the processor's caches add a little.
 MOST = 15
+_ALL = [*JOBS, *OWNER_JOBS]
 _ROUNDS = 3
 _ENOUGH_SECONDS = 2
 
@@ -25,7 +28,15 @@ _CLOCK = """select processor_seconds() + seconds
               from dblink('cb_platform', 'select processor_seconds()') as log_connection (seconds float8)"""
 
 
-def run(lab: Lab) -> Iterator[Result]:
+def chosen(words: Sequence[str]) -> list[Job]:
+    """The jobs whose titles hold one of these texts."""
+    found = {word: [job for job in _ALL if word.lower() in job.title.lower()] for word in words}
+    if unknown := [word for word, jobs in found.items() if not jobs]:
+        raise CbtoolError(f'No job of growth has "{unknown[0]}" in its title; see benchmarks/growth_*jobs.py.')
+    return [job for job in _ALL if any(job in jobs for jobs in found.values())]
+
+
+def run(lab: Lab, jobs: Sequence[Job] = ()) -> Iterator[Result]:
     numbers = count()
     with lab.bot() as bot:
         db = bot.db
@@ -40,7 +51,7 @@ def run(lab: Lab) -> Iterator[Result]:
             chat = Chat(db, add_bot(db, name, default_model_id=model), model, name.upper())
             return _least_seconds(lab, job, Scene(lab, chat, name, size))
 
-        for job in JOBS[:: lab.size(1, 12)]:
+        for job in jobs or _ALL[:: lab.size(1, 12)]:
             usual = lab.size(job.usual, 2)
             small, large = cost(job, usual), cost(job, 10 * usual)
             yield compare(job.title.format(f"{10 * usual:,}"), large, "at a tenth of that", small, MOST)

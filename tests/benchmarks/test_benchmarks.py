@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.__main__ import main
+from benchmarks.growth import chosen
 from benchmarks.lab import refuse_hidden_failures
 from benchmarks.prompt_cache import billed_tokens
 from benchmarks.results import compare, table
@@ -64,6 +65,15 @@ def test_every_benchmark_runs_at_its_quick_size(tmp_path):
     assert "recall@5 on LoCoMo, 1 questions | 1.000 | cosine alone: 1.000; keywords alone: 1.000" in result.stdout
     assert "Follow-ups (MTRAG), hit@5 of 1 | 1.000 | LangChain's hybrid search: 1.000" in result.stdout
     assert "change of subject (MTRAG), hit@5 of 1 | 0.000 | LangChain's hybrid search: 0.000" in result.stdout
+
+
+def test_growths_jobs_are_chosen_by_their_titles():
+    assert [job.title for job in chosen(["PURGE", "purge_logs", "widget's upload"])] == [
+        "The widget's upload of {} bytes",
+        "`purge_logs` of {} rows",
+    ]
+    with pytest.raises(CbtoolError, match='has "juggling" in its title'):
+        chosen(["purge", "juggling"])
 
 
 def test_a_target_that_is_missed_is_marked():
