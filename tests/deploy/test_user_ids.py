@@ -1,9 +1,11 @@
 """`deploy --exact-user-ids`."""
 
+import json
+
 import pytest
 
 from cbtool.deploy import deploy
-from tests.support.chat import column, new_chat
+from tests.support.chat import column, insert, new_chat
 
 IDS = ("kirk", "kırk", "KIRK", "kirk ", "aB3dE", "Ab3De")
 
@@ -34,6 +36,22 @@ def test_exact_ids_keep_users_apart_in_their_history_in_the_log_and_in_erasure(k
     back = cbtool("deploy", "--no-exact-user-ids")
     assert back.exit_code == 1 and "4 users" in back.stderr
     assert "Nothing changed" in cbtool("deploy", "--exact-user-ids").stdout
+
+
+def test_no_exact_id_names_the_user_of_an_evaluation(kirk, db, provider):
+    deploy(db, {"exact_user_ids": True})
+    kirk.set(long_term_memory="Y")
+    note = {"path": "diet.md", "content": "Quince allergy", "name": "Quinces", "note_type": "user"}
+    insert(db, "cb_notes", chatbot_id=kirk.bot, user_id=" evaluation", **note)
+    case = json.dumps({"name": "one", "messages": "What can I eat?", "user": "kirk", "contains": "e"})
+    db.call("cb_evaluation.save_case", p_chatbot_id=kirk.bot, p_case=case)
+
+    run_id = db.function("cb_evaluation.start_run", "number", p_chatbot_id=kirk.bot, p_model_id=kirk.model)
+    db.function("cb_evaluation.run_next", p_run_id=run_id)
+
+    assert "memory_view" in provider.last.tools and b"uince" not in provider.last.raw
+    kirk.but(user=" evaluation").say("What can I eat?")
+    assert b"uince" in provider.last.raw
 
 
 def test_it_asks_first_where_users_are_stored_and_loses_nothing(kirk, cbtool):

@@ -159,10 +159,10 @@ create or replace package body cb_thread as
       l_thread.eval_run_id := p_run_id;
       l_thread.caller := p_user_id;
       l_thread := with_caller(l_thread, p_user_groups, null);
-      -- Ids and keys are trimmed, so no real one starts with a space.
+      -- No real key starts with a space. An exact user id may, but none is all spaces; one space stands for NULL.
       l_thread.conversation_key := ' evaluation';
       for l_bot in (select b.id from cb_chatbots b where b.id = p_chatbot_id and b.shared_thread = 'N') loop
-         l_thread.user_id := case when p_user_id is not null then l_thread.conversation_key end;
+         l_thread.user_id := case when p_user_id is not null then '  ' end;
          l_thread.access_groups := l_thread.user_groups;
       end loop;
       -- It is not current, so that two runs do not wait for each other's row.
