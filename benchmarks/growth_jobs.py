@@ -50,8 +50,6 @@ class Scene:
         return self.served("cb_web.handle", p_request=json.dumps(request))
 
     def turn(self, *replies: Reply | str, message: str = "What now?", **arguments: object) -> Action:
-        self.chat.store("Hello")  # A live first turn that is rolled back keeps its conversation busy.
-
         def action() -> None:
             self.lab.provider.script(*replies)
             self.chat.turn(message, **arguments)

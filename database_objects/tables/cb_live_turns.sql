@@ -17,6 +17,8 @@ create table cb_live_turns (
    revision         number default on null 0,
    updated          timestamp with time zone default on null systimestamp,
    expires          timestamp with time zone not null,
+   -- The row of cb_user_locks that the turn holds. When that is free, the turn is over.
+   lock_id          number,
    constraint cb_live_turns_pk primary key (id),
    constraint cb_live_turns_stopping_ck check (is_stopping in ('Y', 'N'))
 );

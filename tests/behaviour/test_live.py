@@ -45,6 +45,11 @@ def wait_for(chat, text):
     return seen
 
 
+def fall_quiet(db):
+    db.execute("update cb_live_turns set updated = updated - interval '5' second")
+    db.commit()
+
+
 def stop(chat, request_id="r1"):
     chat.db.call("cb_conversation.stop_turn", p_chatbot_id=chat.bot, p_request_id=request_id, **chat.thread)
     chat.db.rollback()
@@ -138,5 +143,22 @@ def test_a_second_live_turn_in_the_conversation_is_refused_at_once(ana, provider
     provider.script(Reply(WORDS, pause=Gate()))
     with under_way(ana):
         wait_for(ana, "Grüße")
+        fall_quiet(ana.db)
+        assert progress(ana)["request_id"] == "r1"
         with refused(errors.BUSY):
             ana.say("Me too", p_live=True, p_request_id="r2")
+
+
+@pytest.mark.parametrize("user", ["ana", None])
+def test_a_first_turn_holds_its_conversation_only_until_its_caller_rolls_it_back(ana, connect, user):
+    first, second = ana.but(user=user, db=connect()), ana.but(user=user)
+    first.turn("Go", **LIVE)
+    with refused(errors.BUSY):
+        second.say("Me too", p_live=True, p_request_id="r2")
+
+    first.db.rollback()
+    fall_quiet(ana.db)
+
+    assert progress(second) is None
+    assert second.say("Me too", p_live=True, p_request_id="r2")["outcome"] == "OK"
+    assert count(ana.db, "cb_live_turns") == 0

@@ -24,17 +24,19 @@ create or replace package body cb_live as
          return;
       end if;
       -- A conversation's first turn holds a row that nobody else can see yet.
-      select count(*)
-        into l_found
-        from cb_live_turns v
-       where v.chatbot_id = l_thread.chatbot_id
-         and (v.user_id = l_thread.user_id or l_thread.user_id is null)
-         and coalesce(v.conversation_key, ' ') = coalesce(l_thread.conversation_key, ' ')
-         and v.is_stopping = 'N'
-         and v.expires > systimestamp;
-      if l_found > 0 then
-         refuse_as_busy;
-      end if;
+      for l_turn in (
+         select v.lock_id
+           from cb_live_turns v
+          where v.chatbot_id = l_thread.chatbot_id
+            and (v.user_id = l_thread.user_id or l_thread.user_id is null)
+            and coalesce(v.conversation_key, ' ') = coalesce(l_thread.conversation_key, ' ')
+            and v.is_stopping = 'N'
+            and v.expires > systimestamp
+      ) loop
+         if not cb_user_lock.is_released(l_turn.lock_id) then
+            refuse_as_busy;
+         end if;
+      end loop;
    exception
       when e_resource_busy or e_wait_expired then
          refuse_as_busy;
@@ -68,6 +70,7 @@ create or replace package body cb_live as
       l_fields.put('user_id', p_thread.caller);
       l_fields.put('conversation_key', p_thread.conversation_key);
       l_fields.put('request_id', p_request_id);
+      l_fields.put('lock_id', cb_user_lock.held_row(p_thread.caller));
       l_fields.put('seconds', p_seconds);
       cb_json.put_text(l_fields, 'question', case when not cb_text.is_blank(p_question) then p_question end);
       return write('ANNOUNCE', null, l_fields);
@@ -136,9 +139,13 @@ create or replace package body cb_live as
    end current_turn;
 
    -- A turn holds its thread's lock, so the lock is free only if the turn was killed or rolled back.
+   -- A first turn's thread cannot be seen, so its user's lock tells.
    function is_dead(p_thread in cb_thread.t_thread, p_turn in cb_live_turns%rowtype) return boolean is
    begin
       if p_turn.updated < systimestamp - numtodsinterval(c_quiet_seconds, 'SECOND') then
+         if p_thread.id is null then
+            return cb_user_lock.is_released(p_turn.lock_id);
+         end if;
          for l_free in (select t.id from cb_threads t where t.id = p_thread.id for update skip locked) loop
             return true;
          end loop;
@@ -202,6 +209,7 @@ create or replace package body cb_live as
             l_row.user_id := cb_text.head(cb_json.text_of(p_entry, 'user_id'), 4000);
             l_row.conversation_key := cb_text.head(cb_json.text_of(p_entry, 'conversation_key'), 4000);
             l_row.request_id := p_entry.get_string('request_id');
+            l_row.lock_id := cb_json.number_of(p_entry, 'lock_id');
             l_row.question := cb_json.text_of(p_entry, 'question');
             l_row.state := c_thinking;
             sweep(l_row);

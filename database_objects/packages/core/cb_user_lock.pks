@@ -6,6 +6,12 @@ create or replace package cb_user_lock authid definer as
    -- does nothing.
    procedure hold(p_user_id in varchar2);
 
+   -- As hold, but also with no user. Returns the id of the row that it holds, or NULL if none could be written.
+   function held_row(p_user_id in varchar2) return number;
+
+   -- Whether no other transaction holds that row now; false for NULL. It never waits, and takes the row if it is free.
+   function is_released(p_id in number) return boolean;
+
    -- Waits for every transaction that holds the lock now, and deletes the user's rows. Call it before locking anything
    -- that those may wait for.
    procedure drain(p_user_id in varchar2);
