@@ -20,3 +20,8 @@ def texts(answer):
 
 def logged(db, answer):
     return db.scalar("select message from cb_log where id = :id", id=answer["failure"]["log_id"])
+
+
+def begin_read_only(db):
+    db.execute("select 1")
+    db.connection.execute("set transaction read only")  # Outside the savepoint that each statement has.

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.chat import MESSAGES, column, count
 from tests.support.provider import DEFAULT_REPLY, Failure, Gate, Raw, Reply
+from tests.web.requests import begin_read_only
 
 
 def route(chat, name, text, **arguments):
@@ -120,3 +121,11 @@ def test_any_first_line_makes_a_title(ana, text, title):
     post(ana, text)
 
     assert titles(ana.db) == [f"{title} (post 1)"]
+
+
+@pytest.mark.embedded_only
+@pytest.mark.parametrize("send", [say, post])
+def test_a_read_only_transaction_is_a_500(ana, send):
+    begin_read_only(ana.db)
+
+    assert send(ana, "Hello")["status"] == 500

@@ -9,7 +9,7 @@ import pytest
 from tests.support import tools
 from tests.support.chat import API_KEY, MESSAGES, PROMPT, add_bot, add_model, count, insert
 from tests.support.provider import DEFAULT_REPLY, Failure, call
-from tests.web.requests import ask, handle, logged, texts
+from tests.web.requests import ask, begin_read_only, handle, logged, texts
 
 
 def test_history_introduces_the_chatbot_and_writes_nothing(ana):
@@ -311,3 +311,12 @@ def test_it_leaves_the_commit_to_its_caller(ana):
 
     assert DEFAULT_REPLY in answer
     assert count(ana.db, MESSAGES) == 0
+
+
+@pytest.mark.embedded_only
+def test_in_a_read_only_transaction_a_turn_is_answered_with_a_failure(ana):
+    begin_read_only(ana.db)
+
+    answer = ask(ana, "send", message="Hello")
+
+    assert answer["failure"]["log_id"] == ana.db.scalar("select id from cb_log")

@@ -12,9 +12,23 @@ create or replace package body cb_thread as
       return coalesce(cb_user_id.stored_form(p_user_id), cb_user_id.stored_form(cb_platform.signed_in_user()));
    end unchecked_caller;
 
+   procedure hold_or_raise(p_user_id in varchar2) is
+   begin
+      savepoint cb_hold_caller;
+      cb_user_lock.hold(substr(unchecked_caller(p_user_id), 1, cb_limit.c_identifier));
+   exception
+      when others then
+         rollback to cb_hold_caller;
+         raise;
+   end hold_or_raise;
+
    procedure hold_caller(p_user_id in varchar2) is
    begin
-      cb_user_lock.hold(substr(unchecked_caller(p_user_id), 1, cb_limit.c_identifier));
+      hold_or_raise(p_user_id);
+   exception
+      -- Such as in a read-only transaction. The call then fails again where that is reported.
+      when others then
+         null;
    end hold_caller;
 
    function caller(p_user_id in varchar2 default null) return varchar2 is
