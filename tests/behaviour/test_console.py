@@ -250,3 +250,21 @@ def test_one_chatbots_console_reaches_nothing_of_anothers(ana, snapshot):
 def test_a_bad_request_is_told_why(ana, action, details, message):
     assert message in reason(attempt(ana, action, **details))
     assert count(ana.db, "cb_log") == 0
+
+
+@pytest.mark.embedded_only
+def test_a_database_error_in_a_case_or_a_tried_question_is_logged_and_not_shown(ana):
+    def answer(action, **details):
+        request = json.dumps({"action": action, **details})
+        return json.loads(ana.db.function("cb_console.handle", p_request=request, p_chatbot="helper", p_model="openai"))
+
+    answer("save_case", case={"name": "one", "messages": "Hello?", "contains": "Hi"})
+    ana.db.execute("alter table cb_chatbot_conversations add constraint payroll_ck check (false)")
+
+    [case] = answer("run_next", run_id=answer("start_run")["run_id"])["cases"]
+    tried = answer("try_question", question="Hello?")
+    ana.db.rollback()
+
+    logged = column(ana.db, "select id from cb_log where message like '%payroll_ck%' order by id")
+    assert [case["error"], tried["error"]] == [f"Something went wrong. Row {row} of cb_log says why." for row in logged]
+    assert case["status"] == "ERROR"

@@ -200,22 +200,14 @@ create or replace package body cb_console as
          raise;
    end performed;
 
-   -- Our own errors are written for people. Any other could name tables and data, so it is only logged.
    function failure(p_code in pls_integer, p_stack in varchar2, p_backtrace in varchar2) return clob is
-      -- A tool that commits takes the savepoint with it, so on Oracle ORA-01086 stands before its error.
-      l_commit constant pls_integer := instr(p_stack, 'ORA' || cb_error.c_tool_committed);
+      l_told   constant cb_logger.t_told := cb_logger.told('cb_console.handle', p_code, p_stack, p_backtrace);
       l_error  json_object_t := json_object_t();
       l_result json_object_t := json_object_t();
-      l_log_id number;
    begin
-      if p_code between cb_error.c_conflict and cb_error.c_not_found then
-         l_error.put('message', cb_error.reason(p_stack));
-      elsif l_commit > 0 then
-         l_error.put('message', cb_error.reason(substr(p_stack, l_commit)));
-      else
-         l_log_id := cb_logger.failure('cb_console.handle', p_stack, p_backtrace);
-         l_error.put('message', 'Something went wrong. Row ' || l_log_id || ' of cb_log says why.');
-         l_error.put('log_id', l_log_id);
+      l_error.put('message', l_told.message);
+      if l_told.log_id is not null then
+         l_error.put('log_id', l_told.log_id);
       end if;
       l_error.put('is_conflict', p_code = cb_error.c_conflict);
       l_result.put('failure', l_error);

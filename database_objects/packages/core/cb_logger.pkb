@@ -28,5 +28,28 @@ create or replace package body cb_logger as
       return write(l_entry);
    end failure;
 
+   function told(
+      p_source     in varchar2,
+      p_code       in pls_integer,
+      p_stack      in varchar2,
+      p_backtrace  in varchar2,
+      p_chatbot_id in number   default null,
+      p_user_id    in varchar2 default null
+   ) return t_told is
+      -- A tool that commits takes the savepoint with it, so on Oracle ORA-01086 stands before its error.
+      l_commit constant pls_integer := instr(p_stack, 'ORA' || cb_error.c_tool_committed);
+      l_told   t_told;
+   begin
+      if p_code between cb_error.c_conflict and cb_error.c_not_found then
+         l_told.message := cb_error.reason(p_stack);
+      elsif l_commit > 0 then
+         l_told.message := cb_error.reason(substr(p_stack, l_commit));
+      else
+         l_told.log_id := failure(p_source, p_stack, p_backtrace, p_chatbot_id, p_user_id);
+         l_told.message := 'Something went wrong. Row ' || l_told.log_id || ' of cb_log says why.';
+      end if;
+      return l_told;
+   end told;
+
 end cb_logger;
 /

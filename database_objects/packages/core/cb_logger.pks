@@ -12,5 +12,21 @@ create or replace package cb_logger authid definer as
       p_chatbot_id in number   default null,
       p_user_id    in varchar2 default null
    ) return number;
+
+   -- What an owner is told of an error. Our own are written for people. Any other could name tables and data, so it is
+   -- logged, and the text only names its row.
+   type t_told is record (
+      message varchar2(4000),
+      log_id  number
+   );
+
+   function told(
+      p_source     in varchar2,
+      p_code       in pls_integer,
+      p_stack      in varchar2,
+      p_backtrace  in varchar2,
+      p_chatbot_id in number   default null,
+      p_user_id    in varchar2 default null
+   ) return t_told;
 end cb_logger;
 /

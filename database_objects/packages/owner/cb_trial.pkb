@@ -99,6 +99,7 @@ create or replace package body cb_trial as
 
    function play(p_run in cb_eval_runs%rowtype, p_case in cb_cases%rowtype) return cb_eval_results%rowtype is
       l_result cb_eval_results%rowtype;
+      l_told   cb_logger.t_told;
    begin
       savepoint cb_play_case;
       l_result := result_of(p_run, p_case);
@@ -110,8 +111,12 @@ create or replace package body cb_trial as
       when others then
          rollback to cb_play_case;
          if l_result.status is null then
+            l_told := cb_logger.told(
+               'cb_trial', sqlcode, dbms_utility.format_error_stack, dbms_utility.format_error_backtrace,
+               p_run.chatbot_id, p_case.user_id
+            );
             l_result.status := cb_expectation.c_error;
-            l_result.error_message := cb_text.head(cb_error.reason(dbms_utility.format_error_stack), 4000);
+            l_result.error_message := l_told.message;
          end if;
          return l_result;
    end play;
