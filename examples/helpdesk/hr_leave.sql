@@ -30,6 +30,12 @@ create or replace package body hr_leave as
       raise_application_error(c_refused, p_reason);
    end refuse;
 
+   -- Left to itself, Oracle writes half a day as .5.
+   function shown(p_days in number) return varchar2 is
+   begin
+      return rtrim(to_char(p_days, 'FM9990.9'), '.');
+   end shown;
+
    function working_days(p_first_day in date, p_last_day in date) return number is
       l_day  date := p_first_day;
       l_days number := 0;
@@ -107,7 +113,7 @@ create or replace package body hr_leave as
       elsif l_clash is not null then
          refuse('Request ' || l_clash || ' already covers some of these days.');
       elsif p_kind = 'vacation' and p_days > l_left then
-         refuse('That takes ' || p_days || ' days of vacation, and ' || l_left || ' are left.');
+         refuse('That takes ' || shown(p_days) || ' days of vacation, and ' || shown(l_left) || ' are left.');
       end if;
 
       insert into hr_leave_requests (user_id, first_day, last_day, days, kind, note)

@@ -103,6 +103,13 @@ def test_the_packages_rules_hold(tool):
     assert tool("my_leave", status="requested")["rows"] == []
 
 
+def test_half_a_day_is_written_with_its_zero(ana, tool):
+    ana.db.execute("update hr_staff set vacation_days = 1")
+    tool("request_leave", first_day=day(0), last_day=day(0), is_half_day=True)
+    with pytest.raises(DatabaseError, match=r"takes 2 days of vacation, and 0\.5 are left"):
+        tool("request_leave", first_day=day(1), last_day=day(2))
+
+
 def test_only_managers_decide_and_read_about_salaries(ana, tool):
     decision = {
         "request_id": tool("request_leave", first_day=day(0), last_day=day(0))["request_id"],
