@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from cbtool.console import note
@@ -19,6 +19,7 @@ from cbtool.units import Unit
 WRAPPER_PREFIX = "cb_wrap_"  # Of the functions that are generated for tools. The ledger has them as a seed's.
 
 _AFTER = "sql_after"  # The setting that lists the units which must wait for a seed's rows.
+_RAN_FOR = "sql_after ran for"  # The setting that has, for each statement among them, its chatbots' ids by name.
 
 
 def validate(db: Database, units: Sequence[Unit]) -> None:
@@ -68,6 +69,23 @@ def install(db: Database, units: Sequence[Unit], after: Sequence[Unit] | None = 
         if (late := known - keys if after is None else known | keys) != known:
             ledger.record(books.Entry("setting", _AFTER, source=json.dumps(sorted(late))))
     return [unit for unit in units if unit.key in changed | statements]
+
+
+def install_late(db: Database, units: Sequence[Unit], after: Sequence[Unit], chatbots: Mapping[str, int]) -> list[Unit]:
+    """As `install`. A statement also runs again once one of the chatbots is a new row, as what it wrote went with the old."""
+    if not units:
+        return []
+    ledger = Ledger.read(installer_for(db))
+    entry = ledger.entries.get(f"setting {_RAN_FOR}")
+    ran_for = json.loads(entry.source) if entry and entry.source else {}
+    for unit in _name_statements([*after, *units])[-len(units) :]:
+        if unit.kind == "script":
+            earlier = ran_for.get(unit.name, {})
+            ran_for[unit.name] = earlier | dict(chatbots)
+            if earlier.items() - ran_for[unit.name].items():
+                ledger.forget(unit.kind, unit.name)
+    ledger.record(books.Entry("setting", _RAN_FOR, source=json.dumps(ran_for, sort_keys=True)))
+    return install(db, units, after)
 
 
 def late_keys(ledger: Ledger) -> set[str]:

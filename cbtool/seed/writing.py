@@ -31,7 +31,8 @@ def write_seed(db: Database, seed: Seed, dry_run: bool = False, overwrite: bool 
             lines += apply(steps, dry_run)
         if dry_run:  # The rows that it needs were not written.
             return lines + _untried(seed.units_after)
-        lines += _lines(user_code.install(db, seed.units_after, after=seed.units), dry_run)
+        ids = {name: int(CHATBOTS.get(db, name)["id"]) for name in seed.chatbots}
+        lines += _lines(user_code.install_late(db, seed.units_after, seed.units, ids), dry_run)
         db.commit()
         return lines
 

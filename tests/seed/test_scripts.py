@@ -4,7 +4,9 @@ import pytest
 
 from cbtool.deploy.postgres import PostgresInstaller
 from cbtool.errors import DatabaseError
+from cbtool.seed import seed_file
 from tests.catalog.samples import TOOL_SOURCE, put
+from tests.support.chat import column
 
 INSTALL = """
 set echo off
@@ -159,3 +161,19 @@ def test_what_is_marked_as_oracles_is_left_out_elsewhere_and_named(cbtool, db, t
 def test_the_mark_must_be_true_or_false(cbtool, tmp_path):
     result = cbtool("seed", put(tmp_path / "seed.toml", 'sql = [{ file = "a.sql", oracle_only = "yes" }]'))
     assert result.exit_code == 1 and "oracle_only must be true or false" in result.stderr
+
+
+def test_sql_after_runs_again_only_for_a_chatbot_that_was_removed_and_made_anew(db, tmp_path):
+    def seed(*chatbots):
+        rows = "".join(f'[[chatbots]]\nname = "{name}"\n' for name in chatbots)
+        seed_file(db, put(tmp_path / "seed.toml", f'sql = ["before.sql"]\nsql_after = ["after.sql"]\n{rows}'))
+        return column(db, "select source from cb_log order by id")
+
+    for name in ("before", "after"):
+        put(tmp_path / f"{name}.sql", f"insert into cb_log (source) values ('{name}');")
+    assert seed("desk") == seed("desk", "till") == ["before", "after"]
+
+    db.execute("delete from cb_chatbots where name = 'desk'")
+
+    assert seed("till") == ["before", "after"]
+    assert seed("desk", "till") == seed("desk", "till") == ["before", "after", "after"]
