@@ -268,3 +268,15 @@ def test_a_database_error_in_a_case_or_a_tried_question_is_logged_and_not_shown(
     logged = column(ana.db, "select id from cb_log where message like '%payroll_ck%' order by id")
     assert [case["error"], tried["error"]] == [f"Something went wrong. Row {row} of cb_log says why." for row in logged]
     assert case["status"] == "ERROR"
+
+
+def test_a_step_of_a_run_lists_only_the_case_that_it_played_and_counts_them_all(ana):
+    for name in ("one", "two"):
+        ask(ana, "save_case", case={"name": name, "messages": "Hello?", "contains": DEFAULT_REPLY})
+    run_id = ask(ana, "start_run")["run_id"]
+
+    steps = [ask(ana, "run_next", run_id=run_id) for _ in range(3)]
+
+    assert [(step["passed"], step["waiting"]) for step in steps] == [(1, 1), (2, 0), (2, 0)]
+    one, two = ask(ana, "report", run_id=run_id)["cases"]
+    assert [step["cases"] for step in steps] == [[one], [two], []]

@@ -67,7 +67,9 @@ export class Runs {
       while (!this.#stop.hidden && this.view.isConnected && reports.some(({ waiting }) => waiting)) {
         this.draw();
         const place = reports.at(-1).waiting > reports[0].waiting ? 1 : 0;
-        reports[place] = await this.#app.ask("run_next", { run_id: reports[place].run_id });
+        const step = await this.#app.ask("run_next", { run_id: reports[place].run_id });
+        const [played] = step.cases;
+        reports[place] = { ...step, cases: reports[place].cases.map((result) => (result.name === played?.name ? played : result)) };
       }
     } finally {
       this.#stop.hidden = true;

@@ -123,7 +123,6 @@ create or replace package body cb_console as
       l_seen    constant number := cb_json.number_of(p_request, 'seen_version');
       l_is_done constant boolean := cb_json.is_true(p_request, 'done');
       l_run_id  number := cb_json.number_of(p_request, 'run_id');
-      l_result  json_object_t;
    begin
       cb_limit.check_count('The offset', l_offset, 0, cb_limit.c_history);
       case cb_json.string_of(p_request, 'action')
@@ -173,8 +172,7 @@ create or replace package body cb_console as
             );
             return cb_eval_run.report(l_run_id);
          when 'run_next' then
-            l_result := cb_eval_run.run_next(run_of(p_chatbot_id, l_run_id));
-            return cb_eval_run.report(l_run_id);
+            return cb_eval_run.step(run_of(p_chatbot_id, l_run_id));
          when 'report' then
             return cb_eval_run.report(run_of(p_chatbot_id, l_run_id));
          else

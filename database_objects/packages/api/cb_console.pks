@@ -21,7 +21,8 @@ create or replace package cb_console authid definer as
    --    save_case         case; id and revision for one that exists; item_id for one made from a user's words
    --    remove_case       id, revision
    --    start_run         prompt, for a draft
-   --    run_next, report  run_id
+   --    run_next          run_id. Answers as report does, but lists only the case that it played
+   --    report            run_id
    --
    -- A failure is {"failure": {"message", "is_conflict", "log_id"}}, never an exception.
    function handle(p_request in clob, p_chatbot in varchar2, p_model in varchar2 default null) return clob;

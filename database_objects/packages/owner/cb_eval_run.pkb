@@ -158,14 +158,10 @@ create or replace package body cb_eval_run as
       return as_json(l_run, l_result);
    end run_next;
 
-   function report(p_run_id in number) return json_object_t is
+   function report_with(p_run_id in number, p_cases in json_array_t) return json_object_t is
       l_run    constant cb_eval_runs%rowtype := run_of(p_run_id);
       l_report json_object_t := json_object_t();
-      l_cases  json_array_t := json_array_t();
    begin
-      for l_result in (select e.* from cb_eval_results e where e.run_id = p_run_id order by e.case_id) loop
-         l_cases.append(as_json(l_run, l_result));
-      end loop;
       for l_sum in (
          select count(case when e.status = cb_expectation.c_passed then 1 end) as passed,
                 count(case when e.status = cb_expectation.c_failed then 1 end) as failed,
@@ -193,9 +189,29 @@ create or replace package body cb_eval_run as
       cb_json.put_text(l_report, 'model', l_run.model_name);
       l_report.put('prompt_version', l_run.prompt_version);
       l_report.put('is_draft', l_run.draft_prompt is not null);
-      l_report.put('cases', l_cases);
+      l_report.put('cases', p_cases);
       return l_report;
+   end report_with;
+
+   function report(p_run_id in number) return json_object_t is
+      l_run   constant cb_eval_runs%rowtype := run_of(p_run_id);
+      l_cases json_array_t := json_array_t();
+   begin
+      for l_result in (select e.* from cb_eval_results e where e.run_id = p_run_id order by e.case_id) loop
+         l_cases.append(as_json(l_run, l_result));
+      end loop;
+      return report_with(p_run_id, l_cases);
    end report;
+
+   function step(p_run_id in number) return json_object_t is
+      l_played constant json_object_t := run_next(p_run_id);
+      l_cases  json_array_t := json_array_t();
+   begin
+      if l_played is not null then
+         l_cases.append(l_played);
+      end if;
+      return report_with(p_run_id, l_cases);
+   end step;
 
    procedure erase_user(p_user_id in varchar2) is
    begin

@@ -24,6 +24,9 @@ create or replace package cb_eval_run authid definer as
 
    function report(p_run_id in number) return json_object_t;
 
+   -- Does run_next, and returns the report with only that case listed.
+   function step(p_run_id in number) return json_object_t;
+
    -- Deletes the results of the cases that run as this user, since they hold what tools said of them.
    procedure erase_user(p_user_id in varchar2);
 
