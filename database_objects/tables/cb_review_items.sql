@@ -35,3 +35,4 @@ create table cb_review_items (
 create index cb_review_items_topic_ix on cb_review_items (chatbot_id, topic_id);
 create index cb_review_items_question_ix on cb_review_items (question_id);
 create index cb_review_items_trace_ix on cb_review_items (trace_id);
+create index cb_review_items_label_ix on cb_review_items (chatbot_id, kind, label);
