@@ -2,9 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
 from statistics import mean
 
 from benchmarks import questions
@@ -12,7 +10,6 @@ from benchmarks.lab import Bot, Lab
 from benchmarks.questions import Collection, Question, Trial
 from benchmarks.results import Result
 from cbtool.embedded.embedding_model import install
-from cbtool.errors import CbtoolError
 
 Passage = tuple[str, str]  # Its document's title, and its text.
 _TOP = 5
@@ -24,7 +21,7 @@ def run(lab: Lab) -> Iterator[Result]:
     yield from _measure(lab, questions.faq(lab.size(30, 2)))
     yield from _measure(lab, questions.part_numbers(lab.size(240, 4)))
     if inputs.mtrag:
-        with _reading(inputs.mtrag):
+        with questions.reading(inputs.mtrag):
             collection = questions.mtrag(inputs.mtrag)
         yield from _measure(lab, collection)
     else:
@@ -32,7 +29,7 @@ def run(lab: Lab) -> Iterator[Result]:
     if not inputs.xquad:
         yield Result("Other languages (XQuAD)", "not run: pass `--xquad FILE`")
         return
-    with _reading(inputs.xquad):
+    with questions.reading(inputs.xquad):
         native = [questions.xquad(inputs.xquad, language, (language,), 0.96) for language in ("de", "zh")]
         across = questions.xquad(inputs.xquad, "en", ("de", "zh"), 0.92, ", multilingual model")
     for collection in native:
@@ -41,14 +38,6 @@ def run(lab: Lab) -> Iterator[Result]:
         yield from _measure(lab, across, install(lab.server.programs().parent, str(inputs.multilingual)))
     else:
         yield Result("Questions in another language than the text", "not run: pass `--multilingual FOLDER`")
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError, TypeError) as error:
-        raise CbtoolError(f"{path} is not in the form that docs/benchmarks.md describes ({error!r}).") from error
 
 
 def _measure(lab: Lab, collection: Collection, model: str | None = None) -> Iterator[Result]:

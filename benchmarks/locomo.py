@@ -9,6 +9,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.lab import Bot, Lab
+from benchmarks.questions import reading
 from benchmarks.results import Result
 from cbtool.errors import CbtoolError
 
@@ -28,12 +29,8 @@ def run(lab: Lab) -> Iterator[Result]:
         yield Result("Evidence recall on LoCoMo", "not run: pass `--locomo FILE`")
         return
     with lab.bot() as bot:
-        try:
+        with reading(lab.inputs.locomo, "of LoCoMo's locomo10.json"):
             questions = load(bot, json.loads(lab.inputs.locomo.read_bytes()))
-        except (ValueError, LookupError, TypeError) as error:
-            raise CbtoolError(
-                f"{lab.inputs.locomo} is not in the form of LoCoMo's locomo10.json ({error!r})."
-            ) from error
         if not questions:
             raise CbtoolError(f"{lab.inputs.locomo} holds no question with evidence.")
         ours, cosine, keywords = (recall(bot, questions, ranking) for ranking in (as_a_turn, by_cosine, by_keywords))

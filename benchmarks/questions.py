@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, product
 from pathlib import Path
 
 from benchmarks.faq import FAQ
+from cbtool.errors import CbtoolError
 
 _PARTS = ("pump", "valve", "fan", "belt", "door seal", "filter", "heater", "hinge", "motor", "sensor")
 _MACHINES = [f"{name} {kind}" for name, kind in product(("Ash", "Elm", "Fir", "Oak"), ("washer", "dryer", "oven"))]
@@ -96,3 +98,12 @@ def xquad(path: Path, written_in: str, asked_in: tuple[str, ...], target: float,
         for language in asked_in
     ]
     return Collection({str(number): item["text"] for number, item in enumerate(data[written_in])}, trials, written_in)
+
+
+@contextmanager
+def reading(path: Path, form: str = "that docs/benchmarks.md describes") -> Iterator[None]:
+    """Names the file that the user brought, if what is read from it has another shape."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError) as error:
+        raise CbtoolError(f"{path} is not in the form {form} ({error!r}).") from error
