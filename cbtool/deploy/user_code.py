@@ -72,7 +72,7 @@ def install(db: Database, units: Sequence[Unit], after: Sequence[Unit] | None = 
 
 
 def install_late(db: Database, units: Sequence[Unit], after: Sequence[Unit], chatbots: Mapping[str, int]) -> list[Unit]:
-    """As `install`. A statement also runs again once one of the chatbots is a new row, as what it wrote went with the old."""
+    """As `install`. A statement also runs again for a chatbot made anew, since what it wrote went with the old one."""
     if not units:
         return []
     ledger = Ledger.read(installer_for(db))
