@@ -12,9 +12,23 @@ create or replace package body cb_thread as
       return coalesce(cb_user_id.stored_form(p_user_id), cb_user_id.stored_form(cb_platform.signed_in_user()));
    end unchecked_caller;
 
+   procedure hold_or_raise(p_user_id in varchar2) is
+   begin
+      savepoint cb_hold_caller;
+      cb_user_lock.hold(substr(unchecked_caller(p_user_id), 1, cb_limit.c_identifier));
+   exception
+      when others then
+         rollback to cb_hold_caller;
+         raise;
+   end hold_or_raise;
+
    procedure hold_caller(p_user_id in varchar2) is
    begin
-      cb_user_lock.hold(substr(unchecked_caller(p_user_id), 1, cb_limit.c_identifier));
+      hold_or_raise(p_user_id);
+   exception
+      -- Such as in a read-only transaction. The call then fails again where that is reported.
+      when others then
+         null;
    end hold_caller;
 
    function caller(p_user_id in varchar2 default null) return varchar2 is
@@ -159,10 +173,10 @@ create or replace package body cb_thread as
       l_thread.eval_run_id := p_run_id;
       l_thread.caller := p_user_id;
       l_thread := with_caller(l_thread, p_user_groups, null);
-      -- Ids and keys are trimmed, so no real one starts with a space.
+      -- No real key starts with a space. An exact user id may, but none is all spaces; one space stands for NULL.
       l_thread.conversation_key := ' evaluation';
       for l_bot in (select b.id from cb_chatbots b where b.id = p_chatbot_id and b.shared_thread = 'N') loop
-         l_thread.user_id := case when p_user_id is not null then l_thread.conversation_key end;
+         l_thread.user_id := case when p_user_id is not null then '  ' end;
          l_thread.access_groups := l_thread.user_groups;
       end loop;
       -- It is not current, so that two runs do not wait for each other's row.
