@@ -14,9 +14,8 @@ create or replace package body cb_keyword_search as
    -- An English model can hardly read other scripts, so there keywords count about as much as its vectors do.
    c_non_latin   constant binary_double := 2.5d;
 {% if vector_index %}
-   -- Given a sample, a search reads this many postings of its rarest terms, and scores the rows that lead in those.
+   -- Given a sample, a search reads this many postings of its rarest terms, and scores the 300 rows that lead there.
    c_postings    constant binary_double := 30000d;
-   c_leaders     constant pls_integer := 300;
 {% endif %}
 
    function best(p_kind in varchar2, p_scope in number, p_query in clob, p_closed in clob, p_sample in clob)
@@ -92,7 +91,7 @@ create or replace package body cb_keyword_search as
           group by h.row_id
           order by sum(t.rarity * h.frequency / nullif(h.frequency + c_row_cost + l_length_cost * h.row_length, 0d)) desc,
                    h.row_id desc
-          fetch first c_leaders rows only
+          fetch first 300 rows only
       ),
       -- A leader stands for itself, and a row of the sample for its share of all rows.
       chosen as (

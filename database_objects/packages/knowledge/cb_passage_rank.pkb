@@ -90,7 +90,7 @@ create or replace package body cb_passage_rank as
       spread as (
          select c_least_earlier + (c_most_earlier - c_least_earlier) * least(greatest(
                    (c_clear - (1d - min(d.asked) - l_unrelated) / (1d - l_unrelated)) / (c_clear - c_vague), 0d
-                ), 1d) as share,
+                ), 1d) as earlier_weight,
                 avg(case d.sampled when 1 then d.asked end) as asked_mean,
                 avg(case d.sampled when 1 then d.earlier end) as earlier_mean,
                 avg(case d.sampled when 1 then d.reply end) as reply_mean,
@@ -103,8 +103,8 @@ create or replace package body cb_passage_rank as
       weights as (
          select coalesce(s.asked_mean, 1d) as asked_mean, s.earlier_mean, s.reply_mean,
                 c_vector_weight / greatest(s.asked, l_least) as asked,
-                c_vector_weight * s.share / greatest(s.earlier, l_least) as earlier,
-                c_vector_weight * s.share / greatest(s.reply, l_least) as reply
+                c_vector_weight * s.earlier_weight / greatest(s.earlier, l_least) as earlier,
+                c_vector_weight * s.earlier_weight / greatest(s.reply, l_least) as reply
            from spread s
           fetch first 1 row only -- Keeps this a step of its own, which is worked out once.
       ),
