@@ -58,7 +58,9 @@ create or replace package body cb_passage_rank as
 
    function by_scores(p_query in t_query, p_field in t_field, p_limit in number) return clob is
       l_limit     constant pls_integer := p_limit;
-      l_shortlist constant clob := {% if vector_index %}shortlist(p_query, p_field, p_limit){% else %}null{% endif %};
+{% if vector_index %}
+      l_shortlist constant clob := shortlist(p_query, p_field, p_limit);
+{% endif %}
       l_unrelated constant binary_double := p_field.unrelated;
       l_least     constant binary_double := c_least_spread * (1d - l_unrelated);
       l_ranked    clob;
@@ -67,15 +69,17 @@ create or replace package body cb_passage_rank as
       with pool as (
          select c.id, c.embedding, c.embedding_model, 1 as sampled
            from cb_document_chunks c
-          where l_shortlist is null
-            and c.chatbot_id = p_query.chatbot_id
+          where c.chatbot_id = p_query.chatbot_id
             and (p_field.closed is null
                  or c.document_id not in (select x.id
                                             from json_table(p_field.closed, '$[*]' columns (id number path '$')) x))
+{% if vector_index %}
+            and l_shortlist is null
          union all
          select c.id, c.embedding, c.embedding_model, s.sampled
            from json_table(l_shortlist, '$[*]' columns (id number path '$.id', sampled number path '$.sampled')) s
           cross apply (select e.id, e.embedding, e.embedding_model from cb_document_chunks e where e.id = s.id) c
+{% endif %}
       ),
       distances as (
          select p.id, p.sampled,
