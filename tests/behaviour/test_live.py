@@ -162,3 +162,12 @@ def test_a_first_turn_holds_its_conversation_only_until_its_caller_rolls_it_back
     assert progress(second) is None
     assert second.say("Me too", p_live=True, p_request_id="r2")["outcome"] == "OK"
     assert count(ana.db, "cb_live_turns") == 0
+
+
+def test_a_rolled_back_first_turn_does_not_look_alive_while_its_user_talks_elsewhere(ana, connect):
+    elsewhere = ana.but(db=connect())
+    elsewhere.turn("Go", **LIVE)
+    elsewhere.db.rollback()
+    elsewhere.but(key="other").turn("Go", p_live=True, p_request_id="r2")
+
+    assert ana.say("Again", p_live=True, p_request_id="r3")["outcome"] == "OK"

@@ -6,7 +6,7 @@ Run it just before a release. The files of a release that is out must never chan
 import gzip
 import subprocess
 import tempfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -53,6 +53,12 @@ def use(db, provider):
     ana.say("I am allergic to walnuts. Grüße 😀")
     provider.script("Ana cannot eat walnuts, and said so at once. " * 3, "Ana cannot eat walnuts.")
     ana.summarize()
+    for _ in range(100):  # Enough for the next turn to keep their total.
+        logged = {"chatbot_id": ana.bot, "model_id": ana.model, "model_name": "anthropic", "purpose": "TURN"}
+        logged |= {"attempts": 1, "duration_ms": 900}
+        earlier = datetime.now(UTC) - timedelta(minutes=2)
+        insert(db, "cb_call_log", **logged, status="OK", input_tokens=500, output_tokens=50, created=earlier)
+    db.commit()
     provider.script(call("count_mugs"), "We have 7 blue mugs.")
     ana.say("How many mugs are left?", p_attachment_ids=attach(ana, "mug.png", PNG))
     ana.archive()

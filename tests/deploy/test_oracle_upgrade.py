@@ -43,7 +43,9 @@ def deploy_to_oracle(**flags):
 
 def shape(oracle):
     views = ("user_tab_columns", "user_constraints", "user_indexes", "user_tab_privs_made", "all_synonyms")
-    return [set(oracle.objects()), *(sorted(oracle.sql(f"select * from {view}"), key=str) for view in views)]
+    lists = [oracle.objects(), *(oracle.sql(f"select * from {view}") for view in views)]
+    # The migration library makes its own tables when it first has work.
+    return [sorted((row for row in rows if "yoyo" not in str(row).lower()), key=str) for rows in lists]
 
 
 def ledger(oracle):

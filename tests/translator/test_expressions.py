@@ -39,6 +39,8 @@ VALUES = {
     # Text.
     "concat('a', null) || concat(1, 'b') || rawtohex(hextoraw('0aff'))": "a1b0AFF",
     "substr('abcdef', 0, 2) || substr('abcdef', -2) || substr('abcdef', 3, 1.9)": "abefc",
+    "substr('abé', -1) || substr('abcdef', 5) || substr('abcdef', 2, 2)": "éefbc",
+    "substr('abc', 4) || substr(null, -1)": None,
     "substr('abc', -4)": None,
     "substr('abc', 2, 0)": None,
     "substr('abc', 2, null)": None,
@@ -106,6 +108,7 @@ CONDITIONS = {
     "2 not in (1, null)": None,
     "2 between 1 and 2 and 1 ^= 2": True,
     "1d / 0 > 1e100": True,
+    "1d / greatest(0d, -1d) > 1e100 and 1d / nullif(0d, 1d) > 1e100 and 1d / greatest(0d, 2d) = 0.5d": True,
     "regexp_like('A', '^a$', 'i') and not regexp_like('A', 'a')": True,
     "regexp_like(null, 'a')": None,
     "dbms_random.value(2, 3) between 2 and 3": True,

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cbtool.errors import DatabaseError
+
 pytestmark = pytest.mark.embedded_only
 
 DOCUMENT = """'{"s":"text","e":"","n":1.50,"t":true,"z":null,"o":{"a":1},"l":[1,"two",{"b":2}]}'"""
@@ -99,6 +101,13 @@ def test_rows_are_gathered_into_an_array_in_order(notes):
     notes.install("insert into notes values (1, 'a'); insert into notes values (2, null);")
     query = "select json_arrayagg(json_object(id, 'text' value text) order by id desc returning clob) j from notes"
     assert notes.rows(query) == [('[{"id":2,"text":null},{"id":1,"text":"a"}]',)]
+
+
+def test_a_nested_object_must_fit_its_own_type(plsql):
+    query = "select length(json_arrayagg(json_object('a' value rpad('x', 4000, 'x') {}) returning clob)) n from dual"
+    assert plsql.rows(query.format("returning clob")) == [(4010,)]
+    with pytest.raises(DatabaseError, match="40478"):
+        plsql.rows(query.format(""))
 
 
 def test_rows_are_filtered_by_a_path_and_gathered_into_an_object(notes):

@@ -87,7 +87,7 @@ create or replace package body cb_keyword_search as
                 and p.term = t.term
               order by p.row_id
           ) h
-          where t.postings <= greatest(c_postings, t.holders)
+          where t.postings <= c_postings or t.postings - t.holders < 300d
           group by h.row_id
           order by sum(t.rarity * h.frequency / nullif(h.frequency + c_row_cost + l_length_cost * h.row_length, 0d)) desc,
                    h.row_id desc
@@ -106,7 +106,7 @@ create or replace package body cb_keyword_search as
       hits as (
          select h.row_id, h.frequency, h.row_length, t.asked, t.rarity, t.weight, t.rare_kind, 1d as stands_for
            from terms t
-          -- Ordered, so that each term's postings are read by themselves, through the index, even when statistics are stale.
+          -- The order makes the embedded database read each term's postings through the index, even with stale statistics.
           cross apply (
              select p.row_id, p.frequency, p.row_length
                from cb_postings p
@@ -165,6 +165,7 @@ create or replace package body cb_keyword_search as
                    else 0
                 end as exactness
            from open_matches m
+          where m.stands_for = 1d
           order by m.score desc, m.row_id desc
           fetch first 100 rows only
       )

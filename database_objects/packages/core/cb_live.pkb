@@ -181,14 +181,15 @@ create or replace package body cb_live as
       end if;
    end ask_to_stop;
 
-   -- Deletes the expired rows, and those that earlier turns of this row's conversation left. A locked row is passed
-   -- over: the transaction that waits for this one may have deleted it.
+   -- Deletes the expired rows, and those that earlier turns of this row's conversation or lock left. A locked row is
+   -- passed over: the transaction that waits for this one may have deleted it.
    procedure sweep(p_successor in cb_live_turns%rowtype) is
    begin
       for l_row in (
          select v.id
            from cb_live_turns v
           where v.expires <= systimestamp
+             or v.lock_id = p_successor.lock_id
              or (v.chatbot_id = p_successor.chatbot_id
                  and coalesce(v.user_id, ' ') = coalesce(p_successor.user_id, ' ')
                  and coalesce(v.conversation_key, ' ') = coalesce(p_successor.conversation_key, ' '))

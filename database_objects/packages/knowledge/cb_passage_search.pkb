@@ -106,9 +106,10 @@ create or replace package body cb_passage_search as
                         )) r
                  union all
                  select k.id, null, null, k.exactness
-                   from json_table(l_field.matches, '$[*]?(@.exact > 0)' columns (
+                   from json_table(l_field.matches, '$[*]' columns (
                            id number path '$.id', exactness number path '$.exact'
-                        )) k) h
+                        )) k
+                  where k.exactness > 0) h
           group by h.id
          having max(h.place) is not null
           order by max(h.place)
