@@ -66,7 +66,7 @@ _MATCHERS = {
 _LENGTHENING = ("replace", "lpad", "rpad", "regexp_replace")
 _CLOCKS = {"sysdate", "current_date", "systimestamp", "current_timestamp", "localtimestamp"}
 _MATHS = {"ln", "exp", "sqrt", "power", "abs", "ceil", "floor", "mod", "round", "trunc", "log"}
-_AGGREGATES = {"count", "sum", "avg", "min", "max", "listagg", "stddev", "median"}
+AGGREGATES = {"count", "sum", "avg", "min", "max", "listagg", "stddev", "median"}
 _AGGREGATE_TEMPLATES = {
     "median": "plsql.median(array_agg{0})",
     "stddev": "coalesce(stddev_samp{0}, stddev_pop{0})",  # That of one value is 0.
@@ -93,7 +93,7 @@ class Functions(Conversions):
             return self.json_method(node, call)
         if name.startswith("json") and isinstance(node, ast.Call) and not over:
             return self.json_function(node, name)
-        if name in _AGGREGATES | _ANALYTIC:
+        if name in AGGREGATES | _ANALYTIC:
             return self._aggregate(node, name, given, over, order or [])
         if over or (isinstance(node, ast.Call) and node.options and name != "to_number"):
             self.unsupported(node, f"this form of {name}")

@@ -7,6 +7,7 @@ from cbtool.plsql import datatypes as dt
 from cbtool.plsql import symbols as sym
 from cbtool.plsql import syntax as ast
 from cbtool.translate.expressions import Expressions, alias
+from cbtool.translate.functions import AGGREGATES
 from cbtool.translate.spelling import literal, quoted
 
 
@@ -40,7 +41,9 @@ class Sql(Expressions):
 
     def cte(self, node: ast.Cte) -> str:
         columns = f" ({', '.join(map(quoted, node.columns))})" if node.columns else ""
-        return f"{quoted(node.name)}{columns} as ({self.query(node.query)})"
+        # Misled by stale statistics, PostgreSQL would work out a total anew for each row that is joined to it.
+        once = "materialized " if _is_total(node.query.body) else ""
+        return f"{quoted(node.name)}{columns} as {once}({self.query(node.query)})"
 
     def operand_query(
         self, node: ast.Select | ast.SetOperation | ast.Query, columns: list[dt.Type], order: Sequence[ast.Node] = ()
@@ -214,6 +217,15 @@ class Sql(Expressions):
             self.unsupported(node, "a merge that deletes, or that does not name its columns,")
         values = ", ".join(map(self._stored_value, node.values, (column.type for column in node.columns)))
         return f" when not matched{condition} then insert ({_column_names(node.columns)}) values ({values})"
+
+
+def _is_total(node: ast.Node) -> bool:
+    """Whether the query aggregates all its rows into one."""
+    if not isinstance(node, ast.Select) or node.group:
+        return False
+    own = own_nodes(node.items)
+    calls = {str(each.target.routine) for each in own if isinstance(each.target, sym.Invocation)}
+    return bool(calls & AGGREGATES) and not any(isinstance(each, ast.Window) for each in own)
 
 
 def _column_names(columns: list[ast.Expr]) -> str:
