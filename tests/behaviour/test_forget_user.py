@@ -48,7 +48,8 @@ def test_forgetting_a_user_leaves_no_word_of_theirs_and_touches_nobody_elses(db,
         live(thread, "marzipan")
     db.call("cb_conversation.new_conversation", p_chatbot_id=zelda.bot, **zelda.thread)
     calls = count(db, "cb_call_log")
-    assert count(db, "cb_former_summaries") == count(db, "cb_live_turns") == count(db, "cb_attachments") / 2 == 4
+    assert count(db, "cb_former_summaries") == count(db, "cb_attachments") / 2 == 4
+    assert count(db, "cb_live_turns") == 2  # A user's next live turn sweeps their dead one.
     assert count(db, "cb_threads", "is_current = 'N'") == 1
 
     forget(db, "Zelda")
